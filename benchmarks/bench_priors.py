@@ -100,6 +100,19 @@ def hierarchy(count, repeated):
     return pl.Joint(**top, **effects), bilby_prior.ConditionalPriorDict(theirs)
 
 
+def random_walk(count):
+    """Each step has another parent, so that no two conditionals can share any work."""
+    ours = {"tau": pl.Uniform(0, 20), "x0": pl.Normal(0, 5)}
+    theirs = {"tau": bilby_prior.Uniform(0, 20), "x0": bilby_prior.Gaussian(0, 5)}
+    for j in range(count):
+        # Both libraries find a conditional's parents from the names of its arguments.
+        ours[f"x{j + 1}"] = eval(f"lambda x{j}, tau: pl.Normal(x{j}, tau)")
+        theirs[f"x{j + 1}"] = bilby_prior.ConditionalGaussian(
+            eval(f"lambda reference_params, x{j}, tau: dict(mu=x{j}, sigma=tau)"), mu=0, sigma=1
+        )
+    return pl.Joint(**ours), bilby_prior.ConditionalPriorDict(theirs)
+
+
 def frozen(*pairs):
     ours, theirs = (dict(zip("abc", side, strict=True)) for side in zip(*pairs, strict=True))
     return pl.Joint(**ours), bilby_prior.PriorDict(theirs)
@@ -160,6 +173,7 @@ MODELS = {
     "8 schools, repeated": (partial(hierarchy, 8, True), 3, 3),
     "8 schools, as conditionals": (partial(hierarchy, 8, False), 2, 2),
     "37 schools, repeated": (partial(hierarchy, 37, True), 3, 3),
+    "a random walk of 8 steps": (partial(random_walk, 8), 2, 2),
     "scipy's norm, gamma, beta": (scipy_usual, 1, 0.5),
     "scipy's lognorm, t, expon": (scipy_others, 1, 0.5),
     "binary, 15 parameters": (binary, 3, 3),

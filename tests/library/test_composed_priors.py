@@ -1,6 +1,7 @@
 """Joint priors made of other joints, and of fixed, derived and repeated values."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -36,6 +37,72 @@ def test_a_repeated_parameter_is_its_conditionals_at_every_batch_size(make, k, n
     np.testing.assert_allclose(short.from_unit(u), points)
     np.testing.assert_allclose(short.logpdf(points), long.logpdf(points))
     assert short.logpdf(points[0]) == pytest.approx(long.logpdf(points[0]))
+
+
+def apart(rules):
+    """The same conditionals, each in a wrapper of its own so that none can share a call."""
+    return {name: lambda mu, tau, rule=rule: rule(mu, tau) for name, rule in rules.items()}
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 9000])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        lambda mu, tau: pl.Normal(mu, tau),
+        lambda mu, tau: pl.Uniform(mu, mu + tau),
+        lambda mu, tau: pl.Normal(max(mu, 0), math.sqrt(tau)),
+        lambda mu, tau: pl.truncated(pl.Normal(mu, 1 + tau / 20), 0, 5),
+        lambda mu, tau: pl.periodic(pl.Uniform(0, 1)),
+    ],
+)
+def test_conditionals_with_one_rule_give_what_they_would_apart(rule, n):
+    rules = dict.fromkeys("abc", rule)
+    shared, separate = pl.Joint(**TOP, **rules), pl.Joint(**TOP, **apart(rules))
+    u = cube(shared, n)
+    points = separate.from_unit(u)
+    np.testing.assert_allclose(shared.to_unit(points), u, atol=1e-6)
+    u[-1, 1] = points[-1, 1] = 0  # where the first three ranges shrink to a point
+    np.testing.assert_allclose(shared.from_unit(u), separate.from_unit(u))
+    np.testing.assert_allclose(shared.logpdf(points), separate.logpdf(points))
+    assert shared.logpdf(points[0]) == pytest.approx(separate.logpdf(points[0]))
+    assert shared.periodic == separate.periodic
+
+
+def test_the_same_text_is_called_once_for_all_its_parameters():
+    calls = []
+
+    def normal(mu):
+        calls.append(mu)
+        return pl.Normal(mu, 1)
+
+    prior = pl.Joint(
+        mu=UNIT,
+        a=lambda mu: normal(mu),
+        b=lambda mu: normal(mu),
+    )
+    calls.clear()
+    assert prior.from_unit([0.25, 0.5, 0.5]).tolist() == [0.25] * 3
+    assert calls == [0.25]
+
+
+def shifted(shift):
+    return lambda mu: pl.Normal(mu + shift, 1)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        [shifted(1), shifted(2)],
+        [lambda mu: pl.Normal(mu + 1, 1), lambda mu: pl.Normal(mu + 2, 1)],
+        [lambda mu, j=j: pl.Normal(mu + j, 1) for j in (1, 2)],
+        [lambda mu, *, j=j: pl.Normal(mu + j, 1) for j in (1, 2)],
+        [eval("lambda mu: pl.Normal(mu + j, 1)", {"pl": pl, "j": j}) for j in (1, 2)],
+        [partial(lambda j, mu: pl.Normal(mu + j, 1), j) for j in (1, 2)],
+    ],
+)
+def test_rules_that_only_look_alike_stay_apart(rules):
+    prior = pl.Joint(mu=UNIT, a=rules[0], b=rules[1])
+    assert prior.from_unit([0.25, 0.5, 0.5]).tolist() == [0.25, 1.25, 2.25]
 
 
 def test_eight_schools_in_one_line():

@@ -42,6 +42,7 @@ JOINTS = {
     "repeated": pl.Joint(
         mu=pl.Uniform(-5, 5), tau=UNIT, theta=pl.repeated(lambda mu, tau: pl.Normal(mu, tau), 2)
     ),
+    "siblings": pl.Joint(x=UNIT, y=lambda x: pl.Uniform(-x, x), z=lambda x: pl.Uniform(-x, x)),
     "repeated in turn": pl.Joint(
         a=pl.repeated(pl.Uniform(0, [1, 2]), 2), b=pl.repeated(lambda a: pl.Normal(a, [1, 3]), 2)
     ),

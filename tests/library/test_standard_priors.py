@@ -21,6 +21,13 @@ def test_normal_quantiles_have_every_digit(size):
     np.testing.assert_allclose(pl.Normal().cdf(special.ndtri(tail)), tail, rtol=1e-11)
 
 
+def test_the_sine_prior_has_every_digit_up_to_both_poles():
+    angle = np.geomspace(2.0**-40, math.pi / 2, 500)
+    np.testing.assert_allclose(pl.Sine().pdf(angle), np.sin(angle) / 2, rtol=1e-14)
+    from_end = math.pi - (math.pi - angle)
+    np.testing.assert_allclose(pl.Sine().pdf(math.pi - angle), np.sin(from_end) / 2, rtol=1e-14)
+
+
 FAMILIES = {
     "beta": (0.5, 3), "cauchy": (), "chi2": (3,), "expon": (), "gamma": (0.7,), "halfcauchy": (),
     "halfnorm": (), "invgamma": (2,), "laplace": (), "logistic": (), "lognorm": (0.6,),

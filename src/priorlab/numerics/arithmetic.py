@@ -12,11 +12,12 @@ import numpy as np
 # A float or an array of floats. Spelling out the union would need a cast in every formula.
 Values: TypeAlias = Any
 Seed: TypeAlias = "int | np.random.Generator | None"
+NUMBER = float, int
 
 
 def as_floats(value: Any) -> Values:
     """Return one number as a float, and anything else as an array of floats."""
-    if isinstance(value, (float, int)):
+    if isinstance(value, NUMBER):
         return float(value)
     array = np.asarray(value, dtype=float)
     return array if array.ndim else float(array)

@@ -4,7 +4,7 @@ import graphlib
 import math
 import numbers
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from priorlab.numerics.arithmetic import as_count
 from priorlab.priors.base import CollapsedRangeError, ParameterError
-from priorlab.priors.conditional import Conditional, Repeated, ShapeError
+from priorlab.priors.conditional import Conditional, Repeated, ShapeError, Siblings
 from priorlab.priors.factors import Computed, Factor, Fixed, Independent, Part, PartExtras
 from priorlab.priors.foreign import as_prior, instead_of_scipy, is_function
 from priorlab.priors.multivariate import Multivariate
@@ -160,6 +160,24 @@ def make_factor(name: str, given: Any, places: Places) -> tuple[Factor, str]:
             factor = Independent(writes[0], prior)
         words = repr(prior)
     return factor, f"repeated({words}, {len(writes)})" if several else words
+
+
+def join_siblings(factors: Iterable[Factor]) -> list[Factor]:
+    """Make one factor of each run of conditionals that have the same rule."""
+    joined: list[Factor] = []
+    for factor in factors:
+        last = joined[-1] if joined else None
+        if (
+            type(factor) is Conditional
+            and (type(last) is Conditional or type(last) is Siblings)
+            and factor.writes[0] == last.writes[-1] + 1
+            and factor.reads == last.reads
+            and factor.rule.same_as(last.rule)
+        ):
+            joined[-1] = Siblings(last.writes + factor.writes, last.rule)
+        else:
+            joined.append(factor)
+    return joined
 
 
 def parents_first(factors: Sequence[Factor], names: Sequence[str]) -> list[Factor]:

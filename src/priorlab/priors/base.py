@@ -2,13 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorlab.numerics.arithmetic import (
+    NUMBER,
     Seed,
     Values,
     all_between,
@@ -63,7 +64,7 @@ class Immutable:
 
 def parameter(value: Any) -> Values:
     """Convert a parameter to a float, or to an array that nobody can alter afterwards."""
-    if isinstance(value, (float, int)):
+    if isinstance(value, NUMBER):
         return float(value)
     array = np.array(value, dtype=float)
     array.flags.writeable = False
@@ -171,7 +172,7 @@ class Prior(Immutable, ABC):
         below, above = central_shares(probability)
         return self.ppf(below), self.ppf(above)
 
-    # A Joint calls the next two directly, having checked its input and silenced numpy only once.
+    # A Joint calls the next three directly, having checked its input and silenced numpy only once.
     def _log_factor(self, x: Values) -> Values:
         """Return the log density, perhaps as one number if it is the same at every point."""
         if isinstance(x, float) and not self._shape:
@@ -179,6 +180,9 @@ class Prior(Immutable, ABC):
         if all_between(x, self.low, self.high):
             return self._logpdf(x)
         return select((x >= self.low) & (x <= self.high), self._logpdf(x), -math.inf)
+
+    def _sum_of_log_factors(self, draws: Sequence[Values]) -> Values:
+        return sum(map(self._log_factor, draws))
 
     def _quantile(self, u: Values) -> Values:
         # Rounding must not carry a draw past the end of the range.

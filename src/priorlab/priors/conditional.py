@@ -32,7 +32,8 @@ class Conditional(Factor):
     """The prior on one parameter, given its parents.
 
     In the private methods, `given` is the factor's own columns followed by its parents', and
-    `method` is the prior's ``_log_factor``, ``_quantile`` or ``cdf``.
+    `method` is the prior's ``_log_factor``, ``_quantile`` or ``cdf``. A result for many points has
+    them along its first axis.
     """
 
     _shape: tuple[int, ...] = ()
@@ -76,19 +77,28 @@ class Conditional(Factor):
         return self.rule.in_batch(together, singly, given, rehearse).T
 
     def _together(self, method: str, given: Sequence[np.ndarray]) -> np.ndarray:
+        count = len(self.writes)
         try:
-            prior = as_prior(self.rule.call(given[1:]))
+            prior = self._priors_at(given[count:])
         except (CollapsedRangeError, SeparateCasesError) as error:
             # A few awkward points must not send the whole batch the slow way.
-            awkward, result = error.where.reshape(given[0].shape), np.empty(given[0].shape)
-            result[~awkward] = self._together(method, [column[~awkward] for column in given])
+            awkward = error.where.reshape(given[0].shape)
+            usual = self._together(method, [column[~awkward] for column in given])
+            result = np.empty(awkward.shape + usual.shape[1:])
+            result[~awkward] = usual
             if isinstance(error, CollapsedRangeError):
-                np.copyto(result, _when_collapsed(method, error), where=awkward)
+                np.copyto(result.T, np.ravel(_when_collapsed(method, error)), where=awkward)
             else:
                 points = np.array(given).T[awkward].tolist()
                 result[awkward] = [self._singly(method, point) for point in points]
             return result
-        return np.broadcast_to(getattr(prior, method)(given[0]), given[0].shape)
+        return self._apply(prior, method, given[:count])
+
+    def _priors_at(self, parents: Sequence[np.ndarray]) -> Prior:
+        return as_prior(self.rule.call(parents))
+
+    def _apply(self, prior: Prior, method: str, own: Sequence[np.ndarray]) -> np.ndarray:
+        return _spread(getattr(prior, method)(own[0]), own[0])
 
     def _singly(self, method: str, given: Sequence[float]) -> Values:
         try:
@@ -129,26 +139,17 @@ class Conditional(Factor):
         return f"{self.rule.role} fails{where}. {error}"
 
 
-class Repeated(Conditional):
-    """Several parameters that are independent given their parents, from one call of the rule."""
+class Siblings(Conditional):
+    """Neighbouring parameters that have the same rule, and so need only one call of it."""
 
     def __init__(self, writes: list[int], rule: Rule) -> None:
         super().__init__(writes, rule)
-        self._shape, self._own = (len(writes),), slice(writes[0], writes[-1] + 1)
+        self._own = slice(writes[0], writes[-1] + 1)
 
-    def _together(self, method: str, given: Sequence[np.ndarray]) -> np.ndarray:
-        count = len(self.writes)
-        prior = as_prior(self.rule.row_by_row(given[count:]))
-        alike, size = prior._shape[-1:] in ((), (1,)), len(given[0])
-        if method == "_quantile" and alike and size * count > BLOCK:
-            # One member at a time keeps the temporaries in the cache.
-            values = np.empty((count, size, 1))
-            for row, shares in zip(values, given[:count], strict=True):
-                row[:] = prior._quantile(shares[:, None])
-            return values[..., 0].T
-        own = np.array(given[:count]).T
-        values = np.broadcast_to(getattr(prior, method)(own), own.shape)
-        return values.sum(axis=1) if method == "_log_factor" else values
+    def _apply(self, prior: Prior, method: str, own: Sequence[np.ndarray]) -> np.ndarray:
+        if method == "_log_factor":
+            return _spread(prior._sum_of_log_factors(own), own[0])
+        return np.moveaxis(np.array([getattr(prior, method)(column) for column in own]), 0, -1)
 
     def _singly(self, method: str, given: Sequence[float]) -> Values:
         count = len(self.writes)
@@ -158,6 +159,8 @@ class Repeated(Conditional):
             if prior._shape or count > _SHORT_LOOP or isinstance(prior, ScipyPrior):
                 with np.errstate(all="ignore"):
                     values = np.full(count, getattr(prior, method)(np.array(own))).tolist()
+            elif method == "_log_factor":
+                return prior._sum_of_log_factors(own)
             else:
                 values = list(map(getattr(prior, method), own))
         except CollapsedRangeError as collapse:
@@ -165,6 +168,29 @@ class Repeated(Conditional):
         except ValueError as error:
             raise ValueError(self._blame(given[count:], error)) from error
         return sum(values) if method == "_log_factor" else values
+
+
+class Repeated(Siblings):
+    """The members of `repeated`, whose rule may give each a prior of its own."""
+
+    def __init__(self, writes: list[int], rule: Rule) -> None:
+        super().__init__(writes, rule)
+        self._shape = (len(writes),)
+
+    def _priors_at(self, parents: Sequence[np.ndarray]) -> Prior:
+        return as_prior(self.rule.row_by_row(parents))
+
+    def _apply(self, prior: Prior, method: str, own: Sequence[np.ndarray]) -> np.ndarray:
+        if prior._shape[-1:] in ((), (1,)) and len(own) * len(own[0]) > BLOCK:
+            # One member at a time keeps the temporaries in the cache.
+            return super()._apply(prior, method, [column[:, None] for column in own])[:, 0]
+        table = np.array(own).T
+        values = _spread(getattr(prior, method)(table), table)
+        return values.sum(axis=1) if method == "_log_factor" else values
+
+
+def _spread(values: Values, like: np.ndarray) -> np.ndarray:
+    return values if np.shape(values) == like.shape else np.broadcast_to(values, like.shape)
 
 
 def _when_collapsed(method: str, collapse: CollapsedRangeError) -> Values:

@@ -10,6 +10,7 @@ import numpy as np
 from priorlab.numerics.arithmetic import Values, zero_unless
 from priorlab.priors.assembly import (
     factors_behind,
+    join_siblings,
     lay_out,
     make_factor,
     parents_first,
@@ -71,7 +72,8 @@ class Joint(Multivariate):
         places, names = self._places(), self.names + self.extra_names
         named = {name: make_factor(name, given, places) for name, given in priors.items()}
         factors = [factor for part in parts for factor in part_factors(part, places)]
-        factors = parents_first(factors + [factor for factor, _ in named.values()], names)
+        factors += join_siblings(factor for factor, _ in named.values())
+        factors = parents_first(factors, names)
         rehearse(factors, len(names))
         angles = {
             names[index]: float(period)

@@ -1,23 +1,22 @@
 """The Gaussian prior, without scipy: quick to build in a conditional, and usable in a web page."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorlab.numerics.arithmetic import Values, all_between, log
+from priorlab.numerics.arithmetic import NUMBER, Values, log
 from priorlab.priors.base import Prior
 from priorlab.priors.points import BLOCK, in_blocks
 from priorlab.priors.polynomials import horner
 
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
-_DROPPED_BITS = 42  # 1024 entries for each power of two: the series' next term is then below 1e-16
+_DROPPED_BITS = 41  # 2048 entries for each power of two: the series' next term is then below 1e-15
 _FIRST_ENTRY, _LAST_ENTRY = np.array([2.0**-16, 0.5]).view(np.int64) >> _DROPPED_BITS
 _SHORT = 100  # below this many values, a loop is quicker than the table's array operations
-_NUMBER = float, int
 _inverse_cdf = NormalDist().inv_cdf
 
 
@@ -46,7 +45,7 @@ class Normal(Prior):
 
     def __init__(self, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> None:
         # A sampler builds one of these for each conditional at each point.
-        if isinstance(mean, _NUMBER) and isinstance(sd, _NUMBER):
+        if isinstance(mean, NUMBER) and isinstance(sd, NUMBER):
             attributes = self.__dict__
             attributes["_mean"] = centre = float(mean)
             attributes["sd"] = width = float(sd)
@@ -63,10 +62,18 @@ class Normal(Prior):
         return {"mean": self._mean, "sd": self.sd}
 
     def _logpdf(self, x: Values) -> Values:
-        z = (x - self._mean) / self.sd
-        z *= z
+        return self._sum_of_log_factors((x,))
+
+    def _sum_of_log_factors(self, draws: Sequence[Values]) -> Values:
+        total = None
+        for x in draws:
+            z = (x - self._mean) / self.sd
+            z *= z
+            if total is not None:
+                z += total
+            total = z
         z *= -0.5
-        z -= log(self.sd) + _LOG_ROOT_TWO_PI
+        z -= len(draws) * (log(self.sd) + _LOG_ROOT_TWO_PI)
         return z
 
     def _cdf(self, x: Values) -> Values:
@@ -109,16 +116,16 @@ def _probit(u: np.ndarray) -> np.ndarray:
     entry = entry.astype(np.intp, copy=False)  # in a web page, an index has 32 bits
     z = horner((row.take(entry, mode="clip") for row in _taylor_coefficients()), tail)
     np.copysign(z, u - 0.5, out=z)
-    if not all_between(entry, 0, _LAST_ENTRY - _FIRST_ENTRY):
-        beyond = (entry < 0) | np.isnan(u)
+    if entry.min() < 0:
+        beyond = entry < 0
         z[beyond] = _each(_one_probit, u[beyond])
     return z
 
 
 @cache
 def _taylor_coefficients() -> list[np.ndarray]:
-    """Differentiate the quantile z four times, using z' = 1 / pdf(z) and so z'' = z z'²."""
+    """Differentiate the quantile z three times, using z' = 1 / pdf(z) and so z'' = z z'²."""
     z = _each(_inverse_cdf, (np.arange(_FIRST_ENTRY, _LAST_ENTRY + 1) << _DROPPED_BITS).view(float))
     slope = np.exp(z * z / 2 + _LOG_ROOT_TWO_PI)
-    factors = z * (7 + 6 * z * z) / 24, (1 + 2 * z * z) / 6, z / 2, 1, z
-    return [factor * slope ** (4 - k) for k, factor in enumerate(factors)]
+    factors = (1 + 2 * z * z) / 6, z / 2, 1, z
+    return [factor * slope ** (3 - k) for k, factor in enumerate(factors)]

@@ -74,9 +74,7 @@ class Ordered(Joint):
         vars(self).update(names=names, prior=prior)
 
     def _logpdf(self, columns: Columns) -> Values:
-        total = math.lgamma(len(columns) + 1)
-        for column in columns:
-            total += self.prior._log_factor(column)
+        total = math.lgamma(len(columns) + 1) + self.prior._sum_of_log_factors(columns)
         possible = True
         for lower, upper in pairwise(columns):
             possible &= lower <= upper

@@ -1,8 +1,16 @@
-"""Horner's rule, for the polynomials that stand in for quantile functions and trends."""
+"""The polynomials that stand in for slow functions and for trends."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+import numpy as np
 
 from priorlab.numerics.arithmetic import Values
+
+
+def matching(function: Callable[[Values], Values], degree: int) -> list[float]:
+    """Match a function at Chebyshev points between -1 and 1, with coefficients for `horner`."""
+    chebyshev = np.polynomial.chebyshev
+    return chebyshev.cheb2poly(chebyshev.chebinterpolate(function, degree))[::-1].tolist()
 
 
 def horner(coefficients: Iterable[Values], t: Values) -> Values:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorlab.numerics.arithmetic import Values, every, log, log_ratio, select
+from priorlab.numerics.arithmetic import NUMBER, Values, every, log, log_ratio, select
 from priorlab.priors.base import Prior
 
 _GENTLEST_RATE = 0.01  # a power of 1 / rate multiplies rounding errors by as much
@@ -31,6 +31,12 @@ class Uniform(Prior):
     _width: Values
 
     def __init__(self, low: ArrayLike, high: ArrayLike) -> None:
+        # A sampler builds one of these for each conditional at each point.
+        if isinstance(low, NUMBER) and isinstance(high, NUMBER):
+            start, end = float(low), float(high)
+            if 0 < end - start < math.inf:
+                vars(self).update(low=start, high=end, _width=end - start)
+                return
         self._store(low=low, high=high)
         self._require_width(self.low, self.high)
         vars(self)["_width"] = width = self.high - self.low

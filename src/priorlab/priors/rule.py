@@ -4,6 +4,7 @@ import difflib
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,13 @@ _SAME_VALUE = 1e-6  # far above rounding, since a false alarm costs a call for e
 def did_you_mean(word: str, names: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, list(names), n=1)
     return f" Did you mean {close[0]}?" if close else ""
+
+
+def _meaning(function: FunctionType) -> tuple[Any, ...]:
+    """Gather what a function's values depend on, which is not the line where it was written."""
+    code = function.__code__.replace(co_firstlineno=1, co_linetable=b"")
+    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    return code, *map(id, [function.__globals__, *defaults, *(function.__closure__ or ())])
 
 
 class Rule:
@@ -48,6 +56,13 @@ class Rule:
                     f"{role} depends on {name}, but the parameters are {', '.join(places)}."
                     + did_you_mean(name, places)
                 )
+
+    def same_as(self, other: "Rule") -> bool:
+        """Tell whether two rules are one function, or the same text with the same surroundings."""
+        one, another = self.function, other.function
+        if not (isinstance(one, FunctionType) and isinstance(another, FunctionType)):
+            return one is another
+        return _meaning(one) == _meaning(another)
 
     def pick(self, columns: Sequence[Values]) -> list[Values]:
         return [columns[index] for index in self.reads]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from priorlab.numerics.arithmetic import Values, log, select
 from priorlab.priors.base import Prior
-from priorlab.priors.polynomials import horner
+from priorlab.priors.polynomials import horner, matching
 
 _DEGREE, _NEWTON_STEPS = 20, 8  # each is enough for double precision
 
@@ -71,7 +71,7 @@ def _segment(angle: Values) -> Values:
 
 @cache
 def _quantile_polynomial() -> list[float]:
-    """Match the quantile at Chebyshev points, so that a draw costs no root finding."""
+    """Match the quantile once, so that a draw costs no root finding."""
 
     def exact(t: Values) -> Values:
         v = (t + 1) / 2
@@ -81,5 +81,4 @@ def _quantile_polynomial() -> list[float]:
             angle -= (_segment(angle) - area) / (2 * np.sin(angle / 2) ** 2)
         return np.cos(angle / 2) / (1 - v)
 
-    chebyshev = np.polynomial.chebyshev
-    return chebyshev.cheb2poly(chebyshev.chebinterpolate(exact, _DEGREE))[::-1].tolist()
+    return matching(exact, _DEGREE)
