@@ -108,7 +108,7 @@ def assign(
     from priorlab.course.set_page import PageUnavailable, page_path, refuse_other_file, write_page
 
     if solutions + nbgrader + gradescope > 1:
-        raise click.UsageError("Choose either --solutions or --nbgrader or --gradescope.")
+        raise click.UsageError("Choose only one of --solutions, --nbgrader and --gradescope.")
     if gradescope:
         return _assign_for_gradescope(assignment, out, force)
     edition: Edition = "solutions" if solutions else "nbgrader" if nbgrader else "student"

@@ -6,10 +6,15 @@ from support.course import Course, answer_cell, enter
 
 from priorlab.course import CourseError
 from priorlab.course.adjustments import Adjustments
+from priorlab.course.gradebook import read_gradebook
 from priorlab.course.result import Result
+from priorlab.course.roll import reconcile
+from priorlab.course.upload_names import identify
 from priorlab.course.uploads import Upload, Uploader
 
 HEADER = "student,exercise,set,add,reason\n"
+EXPORT = "Student,ID,SIS Login ID,Section,Set (5)\nAda,101,s1,A,\nBo,102,s2,A,\n"
+ADA, BO = "ada_101_1_ps1.ipynb", "bo_102_2_ps1.ipynb"
 
 
 @pytest.fixture
@@ -79,6 +84,57 @@ def test_a_row_that_cannot_be_followed_is_refused(course, row, words):
     with pytest.raises(CourseError, match=r"adjustments\.csv, row \d") as refusal:
         adjust(course, HEADER + row, [student("a"), student("twin"), student("TWIN")])
     assert words in str(refusal.value)
+
+
+def handed_in(course, typed_ids, with_export=True):
+    """Results by file, each of 1 mark, given {file: the id typed in it}."""
+    (course.folder / "export.csv").write_text(EXPORT, encoding="utf-8")
+    book = read_gradebook(course.folder / "export.csv", "Set") if with_export else None
+    files = [
+        Result(*identify([name], "ps1"), typed, fingerprint=name, marks={"scale-median": 1})
+        for name, typed in typed_ids.items()
+    ]
+    reconcile(files, book)
+    return files
+
+
+@pytest.mark.parametrize(
+    "typed_ids",
+    [
+        {ADA: "", BO: "s1"},
+        {ADA: "101", BO: "s1"},
+        {ADA: "slip", BO: "S1"},
+        {BO: "s1"},
+        {"ada.ipynb": "101", "bo.ipynb": "s1"},
+    ],
+)
+def test_an_id_that_may_be_borrowed_names_nobody(course, typed_ids):
+    results = handed_in(course, typed_ids)
+    with pytest.raises(CourseError, match=r"row 2: 's1' is typed in bo.*Give the name or the file"):
+        adjust(course, HEADER + "s1,total,5,,oral exam", results)
+    assert adjust(course, f"{HEADER}{results[-1].upload.path},total,5,,oral exam", results) == []
+    assert [result.total for result in results] == [1] * (len(results) - 1) + [5]
+
+
+@pytest.mark.parametrize(
+    ("typed_ids", "with_export", "named", "is_reported"),
+    [
+        ({ADA: "", BO: "s1"}, False, "s1", True),
+        ({"ada.ipynb": "", "bo.ipynb": "s1"}, True, "s1", True),
+        ({ADA: "", BO: "s1"}, True, "Bo", False),
+        ({ADA: "", BO: "s1"}, False, "Bo", False),
+        ({ADA: "", BO: "s2"}, True, "s2", False),
+        ({ADA: "s1", BO: "slip"}, True, "slip", False),
+    ],
+)
+def test_an_id_that_nothing_confirms_is_reported_while_a_file_has_none(
+    course, typed_ids, with_export, named, is_reported
+):
+    ada, bo = handed_in(course, typed_ids, with_export)
+    report = "".join(adjust(course, f"{HEADER}{named},total,5,,oral exam", [ada, bo]))
+    assert (ada.total, bo.total) == (1, 5)
+    assert bool(report) == is_reported
+    assert (f"to {bo.upload.path}" in report and ada.upload.path in report) == is_reported
 
 
 def test_only_a_mark_that_is_set_makes_a_score_final(course):

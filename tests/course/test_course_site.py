@@ -64,7 +64,7 @@ def test_the_example_extends_to_five_weeks_as_it_says(tmp_path):
     assert "Left as they were: course.toml" in priorlab("plans", tmp_path).output
     plan = read_plan(path, ROOT)
     assert sum(len(week.chapters) for week in plan.weeks) == 19
-    assert [item.partial_credit for item in plan.sets] == [True] * 5
+    assert [item.credit is not None for item in plan.sets] == [True] * 5
 
 
 def test_a_stored_course_file_and_a_notebook_from_its_page_still_open(course):

@@ -7,17 +7,22 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import cache
+from unittest.mock import patch
 
 import pytest
 from support.course import AUTOMATIC, Course, answer_cell, code, priorlab, require_sandbox
 from support.isolation import like_docker, needs_root
 
-from priorlab.course.gradescope import autograder
+from priorlab.course.gradescope import autograder, bundle
 from priorlab.course.gradescope.results import NOT_FINAL, PLACEHOLDER
+from priorlab.course.wheel import grading_wheel
+from priorlab.exercises.mistakes import USUAL_CREDIT
 
 ADA = {"id": 1, "name": "Ada Byron", "email": "ada@example.edu", "sid": "00123"}
 BO = {"id": 2, "name": "Bo Li", "email": "bo@example.edu"}
 PUBLIC = ["scale-median", "scale-log-density"]
+usual_wheel = cache(grading_wheel)
 
 
 class Gradescope:
@@ -26,7 +31,8 @@ class Gradescope:
     def __init__(self, folder, exercises=PUBLIC, settings=""):
         (folder / "my course").mkdir()
         self.course, self.root = Course(folder / "my course", exercises, settings), folder / "mock"
-        self.written = priorlab("assign", self.course.path, "--gradescope", "--out", folder)
+        with patch.object(bundle, "grading_wheel", lambda _: usual_wheel()):
+            self.written = priorlab("assign", self.course.path, "--gradescope", "--out", folder)
         assert self.written.exit_code == 0, self.written.output
         zipfile.ZipFile(folder / "ps1-autograder.zip").extractall(self.root / "source")
         shutil.copy(self.root / "source" / "run_autograder", self.root)
@@ -160,6 +166,16 @@ def test_no_notebook_is_not_a_zero(site, files):
     assert NOT_FINAL in results["output"]
 
 
+def test_the_placeholder_is_explained_and_sorts_between_zero_and_any_mark(site):
+    assert f"open each score of {PLACEHOLDER}" in site.written.output
+    results = site.mark({"ps1.ipynb": site.course.solved("bo")})
+    assert f"{PLACEHOLDER} only stands in for a mark" in results["output"]
+    full_marks = site.course.assignment.max_score
+    assert f"automatic exercises earn {full_marks:g}" in results["tests"][0]["output"]
+    least = min(site.course.assignment.points.values()) * min(USUAL_CREDIT.values())
+    assert 0 < round(results["score"], 2) < least
+
+
 def test_a_blank_notebook_is_a_true_zero(site):
     results = site.mark({"ps1.ipynb": site.course.blank("ada")})
     assert (results["score"], results["extra_data"]["needs_review"]) == (0, False)
@@ -225,7 +241,7 @@ def test_the_zip_has_the_course_as_it_is_laid_out_and_what_it_imports(course, tm
     (tmp_path / "week 1" / "data").mkdir(parents=True)
     (tmp_path / "week 1" / "data" / "stars.csv").write_text("1", encoding="utf-8")
     private, path = tmp_path / "own.py", tmp_path / "week 1" / "it's $1.toml"
-    private.write_text("import mpmath\n" + private.read_text("utf-8"), "utf-8")
+    private.write_text("import mpmath, pypdf\n" + private.read_text("utf-8"), "utf-8")
     settings = course.path.read_text("utf-8").replace("own.py", "../own.py")
     path.write_text(settings + 'files = ["data/stars.csv"]', "utf-8")
     arguments = ("assign", path, "--gradescope", "--out", tmp_path)
@@ -240,6 +256,7 @@ def test_the_zip_has_the_course_as_it_is_laid_out_and_what_it_imports(course, tm
     [wheel] = (zipfile.ZipFile(archive.open(n)) for n in archive.namelist() if n.endswith(".whl"))
     [about] = (wheel.read(name).decode() for name in wheel.namelist() if name.endswith("METADATA"))
     assert "Requires-Dist: mpmath==" in about
+    assert "Requires-Dist: pypdf==" in about  # which only the book needs otherwise
     assert "jupyterlab" not in about
     private.write_text(private.read_text("utf-8") + "# changed", "utf-8")
     assert "--force" in priorlab(*arguments).output

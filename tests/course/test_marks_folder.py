@@ -82,6 +82,32 @@ def test_the_instructors_own_files_are_kept(course):
     assert kept == ["my feedback/a.html", "my grades.csv", "my summary.html"]
 
 
+def test_a_run_without_the_export_keeps_the_old_imports_under_other_names(course):
+    export = course.folder / "export.csv"
+    export.write_text("Student,ID,SIS Login ID,Section,Problem set 1 (5)\nA,7,a,S,\n", "utf-8")
+
+    def imports():
+        return {path.name: path.read_bytes() for path in course.out.glob("gradebook*")}
+
+    course.grade("--gradebook", export)
+    first = imports()
+    enter(course.out / "written.csv", "a", mark="2")
+    course.grade()
+    outdated = {
+        "gradebook.outdated-1.csv": first["gradebook.csv"],
+        "gradebook-provisional.outdated-1.csv": first["gradebook-provisional.csv"],
+    }
+    assert imports() == outdated
+    assert all(name in course.outcome.output for name in outdated)
+
+    course.grade("--gradebook", export)
+    assert read_rows(course.out / "gradebook.csv")[0]["Problem set 1 (5)"] == "3"
+    (course.out / "gradebook.csv").write_bytes(b"edited")
+    for _ in range(2):
+        course.grade()
+        assert imports() == outdated | {"gradebook.outdated-2.csv": b"edited"}
+
+
 @pytest.mark.parametrize("in_format_1", [False, True])
 def test_a_second_assignment_is_refused(course, in_format_1):
     course.grade()

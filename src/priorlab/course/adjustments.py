@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from priorlab.course.assignment import Assignment
-from priorlab.course.errors import CourseError
+from priorlab.course.errors import CourseError, some_of
 from priorlab.course.result import Adjusted, Result
 from priorlab.course.tables import (
     format_number,
+    has_titles,
     parse_number,
     plain_title,
     read_table,
@@ -42,7 +43,7 @@ class Adjustments:
         self._rows: list[Adjustment] = []
         if not path.exists():
             return
-        table = read_table(path, lambda row, _: set(COLUMNS) <= set(map(plain_title, row)))
+        table = read_table(path, lambda row, _: has_titles(row, COLUMNS))
         if table is None:
             raise CourseError(f"{path} has no header row with the columns {', '.join(COLUMNS)}.")
         for number, row in zip(table.row_numbers, table.rows, strict=True):
@@ -65,7 +66,7 @@ class Adjustments:
             if row.student != EVERYONE:
                 own[self._find(row, names, results)].append(row)
         shared = [row for row in self._rows if row.student == EVERYONE]
-        messages = []
+        messages = self._unconfirmed_ids(own, results)
         for index, result in enumerate(results):
             for target, maximum in self._maxima.items():
                 for row in self._in_force(target, shared, own[index]):
@@ -93,12 +94,34 @@ class Adjustments:
 
     def _find(self, row: Adjustment, names: dict[str, set[int]], results: list[Result]) -> int:
         found = names.get(row.student) or names.get(_without_zeros(row.student), set())
-        if len(found) == 1:
-            return min(found)
         if not found:
             raise self._error(row.row, f"no submission is from {row.student!r}. See grades.csv.")
-        files = ", ".join(results[index].upload.path for index in sorted(found)[:3])
-        raise self._error(row.row, f"{row.student!r} fits {files}. Give the name or the file.")
+        result = results[min(found)]
+        if len(found) > 1:
+            problem = f"fits {some_of([results[index].upload.path for index in sorted(found)])}"
+        elif result.id_is_own is False and _rests_on_typed_id(row, result):
+            problem = f"is typed in {result.upload.path}, but may be another student's id"
+        else:
+            return min(found)
+        raise self._error(row.row, f"{row.student!r} {problem}. Give the name or the file.")
+
+    def _unconfirmed_ids(
+        self, own: dict[int, list[Adjustment]], results: list[Result]
+    ) -> list[str]:
+        """A file without an id may be from the owner of an id that someone else has typed."""
+        without_id = [result.upload.path for result in results if not result.typed_id]
+        placed = [
+            f"row {row.row} ({row.student}) to {results[index].upload.path}"
+            for index, rows in own.items()
+            for row in rows
+            if results[index].id_is_own is None and _rests_on_typed_id(row, results[index])
+        ]
+        if not (without_id and placed):
+            return []
+        return [
+            f"{self.path} is applied by the ids that students typed: {'; '.join(placed)}. If a row "
+            f"is meant for a file that has no id ({some_of(without_id)}), give that file instead."
+        ]
 
     def _read_row(
         self, number: int, student: str, exercise: str, setting: str, addition: str, reason: str
@@ -135,6 +158,12 @@ def _index(results: Iterable[Result]) -> dict[str, set[int]]:
             names[plain_id(name)].add(index)
             names[_without_zeros(plain_id(name))].add(index)
     return names
+
+
+def _rests_on_typed_id(row: Adjustment, result: Result) -> bool:
+    """Whether a row names its student only by what anyone could have typed."""
+    known = {_without_zeros(plain_id(name)) for name in (result.name, result.upload.path) if name}
+    return _without_zeros(row.student) not in known
 
 
 def _without_zeros(name: str) -> str:

@@ -50,9 +50,9 @@ class Assignment:
     checks: bool
     private_file: Path | None
     private_ids: frozenset[str]
-    partial_credit: bool
     #: The share of the points for a named mistake, where it is not the mistake's own.
-    credit: dict[str, float]
+    #: None if the assignment gives no partial credit.
+    credit: dict[str, float] | None
     #: The tables that students are given, by the names under which they find them.
     files: dict[str, Path]
     #: The tags of earlier lists of numbers against which notebooks may be marked.
@@ -60,8 +60,12 @@ class Assignment:
 
     def mark_for(self, exercise_id: str, feedback: Feedback) -> float:
         """What a verdict earns."""
-        credit = self.credit if self.partial_credit else None
-        return mark_of(feedback, self.points[exercise_id], credit)
+        return mark_of(feedback, self.points[exercise_id], self.credit)
+
+    @property
+    def checked_ids(self) -> list[str]:
+        """The exercises whose answers a student may have judged before handing in."""
+        return [name for name in self.points if self.checks and name not in self.private_ids]
 
     @property
     def max_score(self) -> float:
@@ -94,8 +98,7 @@ def read_assignment(path: Path) -> Assignment:
         checks=fields.get("checks", True),
         private_file=private_file,
         private_ids=frozenset(private),
-        partial_credit=fields.get("partial_credit", False),
-        credit=fields.get("credit", {}),
+        credit=fields.get("credit", {}) if fields.get("partial_credit") else None,
         files=files,
         accepted_numbers=frozenset(map(str, fields.get("accept_numbers", []))),
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from priorlab.course.errors import CourseError
 from priorlab.course.gradebook_import import Gradebook
 from priorlab.course.roster import Person
-from priorlab.course.tables import Table, parse_number, plain_title, read_table
+from priorlab.course.tables import Table, has_titles, parse_number, plain_title, read_table
 from priorlab.course.upload_names import CANVAS, MOODLE
 
 _CANVAS_COLUMN = re.compile(r"(?P<title>.*?)\s*\(\d+\)\s*", re.DOTALL)
@@ -29,6 +29,7 @@ _CANVAS_CLOSED = {
     "are not yet posted)",
 }
 _MOODLE_IMPORTED = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
+_MOODLE_FEWEST_COLUMNS = 5  # which tells a translated header from a title above it
 _MOODLE_LOGINS = ("Email address", "ID number", "Username")
 _MOODLE_DRAFT = re.compile(r"\b(draft|entwurf|brouillon|borrador|bozza|rascunho)\b", re.IGNORECASE)
 _MOODLE_NO = re.compile(r"\s*(no|non|nein|nee|nej|nei|nie|não|нет)\s*", re.IGNORECASE)
@@ -47,7 +48,7 @@ def read_gradebook(
         book = _canvas(path, table, column or title)
     elif table := read_table(path, _is_moodle_header):
         book = _moodle(path, table, column)
-    elif read_table(path, lambda row, _: bool({"username", "orgdefinedid"} & _titles(row))):
+    elif read_table(path, _is_other_systems_header):
         raise CourseError(
             f"{path} looks like a gradebook of Blackboard or Brightspace, but only those of Canvas "
             "and Moodle can be filled in. Leave out --gradebook, and use grades.csv."
@@ -78,7 +79,7 @@ def read_gradebook(
 def _read_groups(path: Path) -> dict[str, str]:
     """The name of each Canvas user's group."""
     wanted = ("canvas_user_id", "group_name")
-    table = read_table(path, lambda row, _: set(wanted) <= _titles(row))
+    table = read_table(path, lambda row, _: has_titles(row, wanted))
     if table is None:
         raise CourseError(
             f"{path} needs the columns canvas_user_id and group_name, as in the roster that Canvas "
@@ -88,16 +89,12 @@ def _read_groups(path: Path) -> dict[str, str]:
     users, names = _columns(table, wanted)
     for number, row in zip(table.row_numbers, table.rows, strict=True):
         name = row[names].strip()
-        if not name or set(wanted) <= _titles(row):
+        if not name or has_titles(row, wanted):
             continue
         user = _canvas_id(path, number, row[users])
         if groups.setdefault(user, name) != name:
             raise CourseError(f"{path}, row {number}: user {user} is already in {groups[user]!r}.")
     return groups
-
-
-def _titles(row: list[str]) -> set[str]:
-    return set(map(plain_title, row))
 
 
 def _canvas_id(path: Path, row_number: int, cell: str) -> str:
@@ -107,14 +104,19 @@ def _canvas_id(path: Path, row_number: int, cell: str) -> str:
 
 
 def _is_canvas_header(row: list[str], _below: list[str]) -> bool:
-    return {"id", "section"} <= _titles(row)
+    return has_titles(row, ["id", "section"])
 
 
 def _is_moodle_header(row: list[str], below: list[str]) -> bool:
-    if "identifier" in map(plain_title, row):
+    if has_titles(row, ["identifier"]):
         return True
     filled = 0 if _PARTICIPANT.fullmatch(row[0]) else sum(bool(cell.strip()) for cell in row)
-    return filled > 4 and len(below) > 4 and bool(_PARTICIPANT.fullmatch(below[0]))
+    is_wide = min(filled, len(below)) >= _MOODLE_FEWEST_COLUMNS
+    return is_wide and bool(_PARTICIPANT.fullmatch(below[0]))
+
+
+def _is_other_systems_header(row: list[str], _below: list[str]) -> bool:
+    return has_titles(row, ["username"]) or has_titles(row, ["orgdefinedid"])
 
 
 def _canvas(path: Path, table: Table, title: str) -> Gradebook:

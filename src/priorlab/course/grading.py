@@ -18,7 +18,7 @@ from priorlab.course.marking import Marker
 from priorlab.course.marking_page import write_marking_page
 from priorlab.course.outputs import Outputs
 from priorlab.course.result import Result
-from priorlab.course.returning import FINAL, PROVISIONAL, write_returns
+from priorlab.course.returning import FINAL, PROVISIONAL, retire_gradebooks, write_returns
 from priorlab.course.roll import reconcile
 from priorlab.course.sandbox.launcher import Unconfined, sandboxed
 from priorlab.course.saved_marks import merge_saved_marks, read_saved_marks
@@ -92,6 +92,8 @@ def grade(
     archive.save()
     adjustments.offer()
     messages += decisions_needed(assignment, results) + hand_marks.save(results)
+    if book is None:
+        messages += retire_gradebooks(out)
     with Outputs(out) as outputs:
         copying = reports.write_reports(assignment, results, outputs)
         messages += write_marking_page(assignment, results, outputs)

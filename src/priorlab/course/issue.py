@@ -4,12 +4,11 @@ import filecmp
 import json
 import re
 import shutil
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from priorlab.course.assignment import Assignment
-from priorlab.course.errors import CourseError
+from priorlab.course.errors import in_the_way
 from priorlab.course.submission import read_cells
 from priorlab.course.uploads import Unreadable
 from priorlab.course.worksheet import NOTEBOOK_FORMAT, Worksheet
@@ -19,6 +18,7 @@ from priorlab.exercises.question import fill
 Edition = Literal["student", "solutions", "nbgrader"]
 Cell = dict[str, Any]
 
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _HOW_TO = """\
 1. Type your student id between the quotes in the first code cell. Your own numbers follow from it.
 2. Choose *Run All* to see the exercises.
@@ -51,7 +51,7 @@ def write_notebook(
     if path.exists() and not _has_cells(path, notebook["cells"]):
         clashes.append(path)
     if clashes and not force:
-        raise CourseError(f"{clashes[0]} exists and differs. Choose another --out, or add --force.")
+        raise in_the_way(clashes[0])
     folder.mkdir(parents=True, exist_ok=True)
     for copy, table in copies.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -79,7 +79,7 @@ def build_notebook(assignment: Assignment, edition: Edition = "student") -> dict
         tables and f"Keep these beside the notebook, and read them by these names: {tables}.",
         _HOW_TO_IN_NBGRADER if edition == "nbgrader" else _HOW_TO,
     ]
-    setup = _cell("code", setup_code(assignment), jupyter={"source_hidden": True})
+    setup = _cell("code", _setup_code(assignment), jupyter={"source_hidden": True})
     cells = [
         _cell("markdown", "\n\n".join(part for part in opening if part)),
         _cell("code", 'student_id = ""'),
@@ -104,17 +104,9 @@ def build_notebook(assignment: Assignment, edition: Edition = "student") -> dict
     return {
         "nbformat": 4,
         "nbformat_minor": 5,
-        "metadata": {
-            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
-        },
+        "metadata": {"kernelspec": dict(KERNEL)},
         "cells": [cell | {"id": f"cell-{index}"} for index, cell in enumerate(cells)],
     }
-
-
-def checked_ids(assignment: Assignment) -> list[str]:
-    """The exercises whose answers a student may have judged before handing in."""
-    public = [item.id for item in assignment.exercises if item.id not in assignment.private_ids]
-    return public if assignment.checks else []
 
 
 def worksheet_contents(assignment: Assignment) -> str:
@@ -122,16 +114,16 @@ def worksheet_contents(assignment: Assignment) -> str:
     fields = {
         "format": NOTEBOOK_FORMAT,
         "assignment": assignment.name,
-        "checked": checked_ids(assignment),
+        "checked": assignment.checked_ids,
         "questions": [
-            asdict(replace(item.question, points=assignment.points[item.id]))
+            vars(item.question) | {"points": assignment.points[item.id]}
             for item in assignment.exercises
         ],
     }
     return json.dumps(fields).replace("'", r"\u0027")
 
 
-def setup_code(assignment: Assignment) -> str:
+def _setup_code(assignment: Assignment) -> str:
     """The cell that carries the questions. It is source, because metadata is easily lost."""
     return f"{_SETUP}sheet = Worksheet(globals(), r'''{worksheet_contents(assignment)}''')"
 
@@ -197,7 +189,7 @@ def _nbgrader_cells(assignment: Assignment, exercise: Exercise) -> list[Cell]:
         module, lookup = "exercises.catalogue import find", f'find("{name}")'
     imports = f"from priorlab.{module}"
     marking = f"sheet.require({lookup}, {exercise.variable})"
-    if assignment.partial_credit:
+    if assignment.credit is not None:
         imports += "\nfrom priorlab.course.nbgrader_points import points_earned"
         terms = f"{points!r}, {assignment.credit!r}"
         marking = f"points_earned(sheet, {lookup}, {exercise.variable}, {terms})"

@@ -7,6 +7,7 @@ from priorlab.course.errors import CourseError
 from priorlab.course.tables import (
     Table,
     format_number,
+    has_titles,
     parse_number,
     plain_title,
     read_table,
@@ -14,6 +15,7 @@ from priorlab.course.tables import (
 )
 from priorlab.exercises.question import digest
 
+_KEY_DIGITS = 12  # hexadecimal; stored sheets depend on it
 _REQUIRED = ("key", "mark", "comment")
 # These can change while the work stays the same, and are kept current until a row is marked.
 _REFRESHED = ("out_of", "found", "reasons")
@@ -32,7 +34,7 @@ class Entry:
 
 def row_key(identity: object) -> str:
     """The key of the row for a piece of work, given as plain data."""
-    return "k" + f"{digest(identity):064x}"[:12]
+    return "k" + f"{digest(identity):064x}"[:_KEY_DIGITS]
 
 
 def _rescaled(mark: float, out_of: tuple[float, float], found: tuple[float, float]) -> float:
@@ -60,7 +62,7 @@ class MarkingSheet:
         self._generated = [title for title in columns if title not in ("mark", "comment")]
         self._table = Table(columns, [], [], ",")
         if path.exists():
-            table = read_table(path, lambda row, _: set(_REQUIRED) <= set(map(plain_title, row)))
+            table = read_table(path, lambda row, _: has_titles(row, _REQUIRED))
             if table is None:
                 raise CourseError(
                     f"{path} has no header row with the columns key, mark and comment. Restore "

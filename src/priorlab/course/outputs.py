@@ -28,7 +28,7 @@ class Outputs:
                 path.unlink()
                 continue
             self.messages.append(
-                f"{path} had been edited, and your version is now {_set_aside(path, 'edited')}. "
+                f"{path} had been edited, and your version is now {set_aside(path, 'edited')}. "
                 "To change a mark, use adjustments.csv."
             )
         record.unlink(missing_ok=True)
@@ -40,7 +40,7 @@ class Outputs:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path not in self._claimed and (path.exists() or path.is_symlink()):
             self.messages.append(
-                f"{path} was not written by priorlab, and is now {_set_aside(path, 'kept')}."
+                f"{path} was not written by priorlab, and is now {set_aside(path, 'kept')}."
             )
         self._claimed[path] = None
         return path
@@ -54,7 +54,8 @@ class Outputs:
         (self.folder / RECORD).write_text("".join(lines), encoding="utf-8")
 
 
-def _set_aside(path: Path, why: str) -> str:
+def set_aside(path: Path, why: str) -> str:
+    """Rename a file, over no other, and return its new name."""
     names = (path.with_stem(f"{path.stem}.{why}-{number}") for number in count(1))
     return path.rename(next(name for name in names if not name.exists())).name
 

@@ -4,15 +4,14 @@ import contextlib
 from dataclasses import dataclass
 
 from priorlab.course.assignment import Assignment
-from priorlab.course.errors import CourseError
+from priorlab.course.errors import CourseError, some_of
 from priorlab.course.replay import Step
 from priorlab.course.sandbox.kernel import Kernel, Stopped
 from priorlab.course.submission import Cell
-from priorlab.course.worksheet import NO_ID, Worksheet
+from priorlab.course.worksheet import LONGEST_ID, NO_ID, Worksheet
 from priorlab.exercises import Exercise
 from priorlab.exercises.question import Question, digest, fill, plain_id
 
-_LONGEST_ID = 200
 _TAG_DIGITS = 12  # hexadecimal: too many to find another list of numbers with the same tag
 
 
@@ -31,7 +30,7 @@ def identify(assignment: Assignment, steps: list[Step], kernel: Kernel) -> Prove
     ids = _ids([step for step in steps if not step.guess], kernel) or _ids(steps, kernel)
     doubts = [] if ids else ["the notebook has no student id"]
     if len({plain_id(student) for student in ids}) > 1:
-        doubts.append(f"the notebook has several ids: {', '.join(ids[:5])}")
+        doubts.append(f"the notebook has several ids: {some_of(ids, ', ')}")
     if not any(step.mentions for step in steps):
         doubts.append("the notebook holds none of this assignment's exercises")
     questions = None
@@ -53,7 +52,7 @@ def _ids(steps: list[Step], kernel: Kernel) -> list[str]:
             with contextlib.suppress(Stopped):
                 if "fault" not in kernel.run(step.index) and student is None:
                     student = str(kernel.student().get("student", ""))
-        ids.append((student or "").strip()[:_LONGEST_ID])
+        ids.append((student or "").strip()[:LONGEST_ID])
     kernel.reset()
     return [student for student in ids if student]
 

@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 from html import unescape
+from types import CodeType
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import jinja2
+from jinja2.bccache import Bucket
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -32,6 +34,22 @@ _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[\w(\[]|-\w)")
 
 
+class _Compiled(jinja2.BytecodeCache):
+    """Kept in memory, since compiling the templates takes longer than marking a notebook."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
+
+
 def templates(assignment: Assignment) -> jinja2.Environment:
     """The course's templates, which escape whatever has not passed through a Markdown filter."""
     environment = jinja2.Environment(
@@ -40,6 +58,7 @@ def templates(assignment: Assignment) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        bytecode_cache=_COMPILED,
     )
     environment.filters |= {"markdown": markdown, "student_markdown": student_markdown}
     environment.filters |= {"number": format_number, "fill": fill}

@@ -13,6 +13,7 @@ from priorlab.course.tables import format_number, write_table
 from priorlab.exercises import Exercise, Written
 from priorlab.exercises.feedback import Feedback
 
+_LONGEST_STEM = 50  # characters: within a file name's 255 bytes in any alphabet
 _VERDICTS = {
     "correct": "✓ Correct",
     "incorrect": "✗ Incorrect",
@@ -81,7 +82,7 @@ def _page_names(results: list[Result]) -> list[str]:
     for result in results:
         # A doubtful id may be someone else's, who must not be sent this page.
         label = f"review-{result.name or result.upload.path}" if result.reasons else result.student
-        stem = re.sub(r"[^\w@-]+", "-", label).strip("-")[:50] or "student"
+        stem = re.sub(r"[^\w@-]+", "-", label).strip("-")[:_LONGEST_STEM] or "student"
         seen[stem.casefold()] += 1
         count = seen[stem.casefold()]
         names.append(f"feedback/{stem}{f'.{count}' if count > 1 else ''}.html")

@@ -48,6 +48,8 @@ class Result:
     reasons: list[str] = field(default_factory=list)
     #: Those of the reasons that question whose notebook it is, or for which assignment.
     doubts: list[str] = field(default_factory=list)
+    #: Whether the typed id can stand for this student. None if nothing shows whose id it is.
+    id_is_own: bool | None = None
     #: What is worth knowing but changes no mark.
     notes: list[str] = field(default_factory=list)
     #: The instructor's mark for everything but the answers in ``written``.

@@ -4,12 +4,13 @@ import json
 import re
 import zipfile
 from html import unescape
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from priorlab.course.assignment import Assignment
 from priorlab.course.errors import some_of
 from priorlab.course.gradebook_import import Gradebook
-from priorlab.course.outputs import Outputs
+from priorlab.course.issue import KERNEL
+from priorlab.course.outputs import Outputs, set_aside
 from priorlab.course.result import AWAITING, Result
 from priorlab.course.upload_names import CANVAS, DEFAULT_GROUP, MOODLE
 
@@ -18,7 +19,7 @@ _MOODLE_BOX = (
     "Allow updating records that have been modified more recently in Moodle than in the spreadsheet"
 )
 # Without it, JupyterLab asks for a kernel before it shows the notebook.
-_METADATA = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+_METADATA = {"kernelspec": KERNEL}
 _FORMULA = re.compile(r'<math display="(\w+)" alttext="([^"]*)">.*?</math>', re.DOTALL)
 
 
@@ -47,6 +48,16 @@ def write_returns(
     if not book and any(item.system == MOODLE for item in uploaders):
         messages.append("Moodle's zip includes drafts, which only a --gradebook can point out.")
     return messages
+
+
+def retire_gradebooks(out: Path) -> list[str]:
+    """A run without an export cannot renew the imports, so it keeps them under other names."""
+    return [
+        f"Without --gradebook, {path} cannot be brought up to date, and is now "
+        f"{set_aside(path, 'outdated')}. Add --gradebook to check the ids and write a new one."
+        for path in (out / FINAL, out / PROVISIONAL)
+        if path.is_file()
+    ]
 
 
 def _write_gradebooks(

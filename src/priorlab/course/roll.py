@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
+from priorlab.course.errors import some_of
 from priorlab.course.gradebook_import import Gradebook
 from priorlab.course.result import Result
 from priorlab.course.roster import Claim
@@ -16,6 +17,9 @@ def reconcile(files: list[Result], gradebook: Gradebook | None) -> list[Result]:
     claims = {
         id(result): gradebook.roster.claim(result) if gradebook else Claim() for result in results
     }
+    if gradebook:
+        for result in results:
+            result.id_is_own = gradebook.roster.id_is_own(result)
     _question_shared_ids(results, claims)
     for result in results:
         claim = claims[id(result)]
@@ -50,6 +54,7 @@ def _question_shared_ids(results: list[Result], claims: dict[int, Claim]) -> Non
     for result in named:
         if id(result) in reasons:
             result.reasons.append(reasons[id(result)])
+            result.id_is_own = False
 
 
 def _group(results: list[Result], key: Callable[[Result], Hashable]) -> list[list[Result]]:
@@ -95,6 +100,6 @@ def _choose(files: list[Result]) -> list[Result]:
             blank = any(feedback.status == "unanswered" for feedback in best.feedback.values())
             doubtful = blank or any(path.endswith(".ipynb") for path in others)
             remarks = best.reasons if doubtful else best.notes
-            remarks.append(f"also handed in, but not marked: {', '.join(others[:3])}")
+            remarks.append(f"also handed in, but not marked: {some_of(others, ', ')}")
         chosen.append(best)
     return chosen

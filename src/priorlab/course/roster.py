@@ -64,7 +64,7 @@ class Roster:
                 f"The submissions come from {uploader.system}, but the gradebook from "
                 f"{self._system}."
             )
-        named = self._by_alias.get(_comparable(result.typed_id), []) if result.typed_id else []
+        named = self._named_in(result)
         if not uploader or uploader.anonymous:
             if len(named) == 1:
                 # Canvas has groups only if the instructor gave them for this assignment.
@@ -80,6 +80,16 @@ class Roster:
             whose = "that of a member of the group" if claim.group else "the uploader's"
             return Claim(claim.people, f"the id is not {whose}", claim.group)
         return claim
+
+    def id_is_own(self, result: Result) -> bool | None:
+        """Whether the typed id is the uploader's; None unless the gradebook can place both."""
+        uploader, named = result.upload.uploader, self._named_in(result)
+        if not uploader or uploader.anonymous or not named:
+            return None
+        return not set(named).isdisjoint(self.claim(result).people)
+
+    def _named_in(self, result: Result) -> list[Person]:
+        return self._by_alias.get(_comparable(result.typed_id), []) if result.typed_id else []
 
     def _whole_group(self, member: Person) -> Claim:
         alike = self._by_group[_letters(member.group)]

@@ -8,8 +8,8 @@ from typing import Any
 from markupsafe import Markup
 
 from priorlab.course.assignment import Assignment
-from priorlab.course.errors import CourseError
-from priorlab.course.issue import build_notebook, check_code, checked_ids, worksheet_contents
+from priorlab.course.errors import in_the_way
+from priorlab.course.issue import build_notebook, check_code, worksheet_contents
 from priorlab.course.page_sheet import question_html
 from priorlab.course.rendering import templates
 from priorlab.exercises import Exercise, catalogue
@@ -31,13 +31,14 @@ class PageUnavailable(Exception):
 
 
 def page_path(assignment: Assignment, folder: Path) -> Path:
+    """Where the page goes: beside the notebook, under the same stem."""
     return folder / f"{assignment.path.stem}.html"
 
 
 def refuse_other_file(path: Path) -> None:
     """A page of ours holds nobody's work, and may be replaced. No other file may."""
     if path.exists() and _SIGNATURE.encode() not in path.read_bytes():
-        raise CourseError(f"{path} exists and differs. Choose another --out, or add --force.")
+        raise in_the_way(path)
 
 
 def write_page(assignment: Assignment, folder: Path) -> Path:
@@ -60,7 +61,7 @@ def runtime_parts(assignment: Assignment) -> dict[str, str]:
     """Python, the tables, and of the book's exercises only those that the page may check."""
     if sum(table.stat().st_size for table in assignment.files.values()) > MAX_TABLE_BYTES:
         raise PageUnavailable(f"Its files come to more than {MAX_TABLE_BYTES // 10**6} MB.")
-    checked = set(checked_ids(assignment))
+    checked = set(assignment.checked_ids)
     ids = {name: {item.id for item in bank} for name, bank in catalogue.chapters().items()}
     banks = [name for name in ids if ids[name] & checked]
     others = {other for name in banks for other in ids[name] - checked}
@@ -74,7 +75,7 @@ def _without_python(assignment: Assignment) -> str:
         "name": assignment.name,
         "stem": assignment.path.stem,
         "contents": worksheet_contents(assignment),
-        "credit": assignment.credit if assignment.partial_credit else None,
+        "credit": assignment.credit,
         "notebook": build_notebook(assignment),
         "exercises": [_exercise(assignment, item) for item in assignment.exercises],
     }
@@ -87,7 +88,7 @@ def _without_python(assignment: Assignment) -> str:
         styles=Markup(static_text("player.css") + embedding.styles()),
         instructions=Markup(prose_html(assignment.instructions, tags=True)),
         questions={item.id: Markup(_open_question(item)) for item in assignment.exercises},
-        has_marks=bool(checked_ids(assignment)),
+        has_marks=bool(assignment.checked_ids),
         data=Markup(json.dumps(data).replace("<", r"\u003c")),
         script=Markup("\n".join([embedding.script(), *closures])),
     )
@@ -104,7 +105,7 @@ def _exercise(assignment: Assignment, exercise: Exercise) -> dict[str, Any]:
     return {
         "spec": spec,
         "points": assignment.points[exercise.id],
-        "isMarkedHere": exercise.id in checked_ids(assignment) and spec["kind"] != "written",
+        "isMarkedHere": exercise.id in assignment.checked_ids and spec["kind"] != "written",
         "starter": exercise.starter,
         "check": check_code(exercise),
     }

@@ -10,6 +10,8 @@ from priorlab.course.uploads import Reader, Unreadable, Upload
 from priorlab.exercises import Exercise
 
 MAX_SOURCE_CHARACTERS = 2_000_000
+_CHARACTERS_FOR_A_CELL = 20  # so that the number of empty ones is capped too
+_OPENING_BYTES = 100  # in which a signature is looked for
 _SIGNATURES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page"}
 
 
@@ -56,13 +58,13 @@ def read_cells(data: bytes) -> list[Cell]:
     nbformat's reader is not used, because it refuses a notebook that has lost its metadata.
     """
     for signature, kind in _SIGNATURES.items():
-        if data[:100].lstrip().startswith(signature):
+        if data[:_OPENING_BYTES].lstrip().startswith(signature):
             raise Unreadable(f"it is {kind}, not a notebook")
     try:
         cells = [_cell(fields) for fields in json.loads(data)["cells"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise Unreadable("it is corrupt, or not a notebook" if data else "it is empty") from error
-    if sum(len(cell.source) + 20 for cell in cells) > MAX_SOURCE_CHARACTERS:
+    if sum(len(cell.source) + _CHARACTERS_FOR_A_CELL for cell in cells) > MAX_SOURCE_CHARACTERS:
         raise Unreadable(f"its cells hold more than {MAX_SOURCE_CHARACTERS:,} characters")
     return cells
 

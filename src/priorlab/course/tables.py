@@ -35,6 +35,11 @@ def plain_title(cell: str) -> str:
     return " ".join(cell.casefold().split())
 
 
+def has_titles(row: list[str], titles: Iterable[str]) -> bool:
+    """Whether a row holds all of these headings, which are given in lower case."""
+    return set(titles) <= set(map(plain_title, row))
+
+
 def read_text(path: Path) -> str:
     """A text file, in any of the encodings that Excel and Notepad use."""
     from bs4.dammit import UnicodeDammit

@@ -15,6 +15,7 @@ from priorlab.exercises.probing import is_placeholder
 from priorlab.exercises.question import Question, plain_id
 
 NOTEBOOK_FORMAT = 1
+LONGEST_ID = 200  # characters that the grader reads
 NO_ID = "Type your id in the first code cell and run it: your own numbers follow from it."
 
 

@@ -8,8 +8,8 @@ import tomllib
 from pathlib import Path, PureWindowsPath
 
 from priorlab.course.assignment import Assignment, read_assignment
-from priorlab.course.errors import CourseError
-from priorlab.course.gradescope.results import automatic_points, unmarked
+from priorlab.course.errors import CourseError, in_the_way
+from priorlab.course.gradescope.results import PLACEHOLDER, automatic_points, unmarked
 from priorlab.course.tables import format_number, read_text
 from priorlab.course.wheel import PYTHON_VERSION, grading_wheel, zipped
 from priorlab.exercises import Written
@@ -30,7 +30,7 @@ def write_autograder(assignment: Assignment, folder: Path, force: bool = False) 
     data = zipped(files | {name: wheel})
     path = folder / f"{assignment.path.stem}-autograder.zip"
     if path.exists() and path.read_bytes() != data and not force:
-        raise CourseError(f"{path} exists and differs. Choose another --out, or add --force.")
+        raise in_the_way(path)
     folder.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
     return path
@@ -43,6 +43,7 @@ def settings(assignment: Assignment) -> list[str]:
         points = (f"{item.id} ({format_number(assignment.points[item.id])})" for item in written)
         lines.append(f"Turn on manual grading, with a question for each of: {', '.join(points)}.")
     lines.append("Students must type as their id the email address or student id on its roster.")
+    lines.append(f"Before you publish, open each score of {PLACEHOLDER}: it means no mark yet.")
     return lines
 
 

@@ -11,7 +11,8 @@ from priorlab.course.result import Result
 from priorlab.course.tables import format_number
 from priorlab.exercises import Exercise, Written
 
-#: The score of work that has no mark yet. It stands out in a sorted list, and is worth nothing.
+#: The score of work that has no mark yet. A 0 would hide among true zeros, and anything more
+#: would reward handing in an unreadable file.
 PLACEHOLDER = 0.01
 NOT_FINAL = "NEEDS REVIEW: this is not a final mark"
 _WHAT_NEXT = "If you can mend this, submit again. If not, ask your instructor to look at it."
@@ -94,8 +95,7 @@ def _review(notice: str) -> Fields:
 
 def _is_withheld(assignment: Assignment, exercise: Exercise) -> bool:
     """Students can submit without end, so they see at once only what the notebook would show."""
-    checked = assignment.checks and exercise.id not in assignment.private_ids
-    return not checked and not isinstance(exercise, Written)
+    return exercise.id not in assignment.checked_ids and not isinstance(exercise, Written)
 
 
 def _test(assignment: Assignment, result: Result, exercise: Exercise, number: int) -> Fields:

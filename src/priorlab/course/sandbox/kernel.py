@@ -10,8 +10,8 @@ from priorlab.course.sandbox.launcher import Launcher
 from priorlab.course.sandbox.processes import Process
 from priorlab.exercises.probing import Reply
 
-#: A whole submission may take this many times as long as one step.
-STEPS_OF_TIME = 12
+# A whole submission may take this many times as long as one step.
+_STEPS_OF_TIME = 12
 _START_SECONDS = 20
 _WATCH_SECONDS = 0.02  # between looks at the clock: a fifth of the shortest time limit
 
@@ -25,7 +25,7 @@ class Kernel:
 
     def __init__(self, launcher: Launcher, seconds: float, **notebook: Any) -> None:
         self._launcher, self._seconds, self._notebook = launcher, seconds, notebook
-        self._deadline = time.monotonic() + _START_SECONDS + STEPS_OF_TIME * seconds
+        self._deadline = time.monotonic() + _START_SECONDS + _STEPS_OF_TIME * seconds
         self._process: Process | None = None
         self._finished: list[int] = []
         self._student = ""

@@ -100,9 +100,10 @@ def sandboxed(memory: int, secrets: Sequence[Path], tables: view.Tables = ()) ->
 
 
 def _refuse_if_visible(secrets: Sequence[Path]) -> None:
-    for path in view.visible():
-        for secret in secrets:
-            if secret.resolve().is_relative_to(path.resolve()):
+    real_paths = {secret: secret.resolve() for secret in secrets}
+    for path in map(Path.resolve, view.visible()):
+        for secret, real in real_paths.items():
+            if real.is_relative_to(path):
                 raise CourseError(f"Move {secret} out of {path}, which student code can read.")
 
 

@@ -18,6 +18,8 @@ from priorlab.course.sandbox import steps, wire
 from priorlab.exercises.faults import Fault
 from priorlab.exercises.probing import Reply, respond
 
+_MOST_OPEN_FILES = 256
+
 
 def _nothing(*_arguments: Any, **_keywords: Any) -> None:
     pass
@@ -133,7 +135,7 @@ def main(memory: int, void: int | None = None) -> None:
 
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (_MOST_OPEN_FILES, _MOST_OPEN_FILES))
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Whatever the student prints is discarded, however much there is.
     void = void or os.open(os.devnull, os.O_RDWR)

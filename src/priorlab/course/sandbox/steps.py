@@ -4,6 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
+from priorlab.course.worksheet import LONGEST_ID
+
 # Magics that run ordinary Python. The others do nothing when grading.
 _WRAPPERS = {"time", "timeit", "capture", "prun"}
 _DEFINITIONS = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.Import, ast.ImportFrom)
@@ -77,7 +79,7 @@ def typed_id(step: Step) -> str | None:
     """The id in ``student_id = "..."``; None if the step gives ``student_id`` some other value."""
     match step:
         case ast.Assign([ast.Name("student_id")], ast.Constant(str() | int() as value)):
-            return str(value)[:200]
+            return str(value)[:LONGEST_ID]
         case SyntaxError() | ast.FunctionDef() | ast.ClassDef():
             return ""
     return None if "student_id" in binds(step) else ""
