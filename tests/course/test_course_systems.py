@@ -63,6 +63,14 @@ def saved(folder, text, name="export.csv"):
     return folder / name
 
 
+def enter_in_every_row(path, **cells):
+    rows = [row | cells for row in read_rows(path)]
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 def entered(folder, export, uploads, groups=None):
     """The results for full marks in each {file name: typed id}, and the rows that they fill."""
     roster = groups and saved(folder, groups, "groups.csv")
@@ -130,18 +138,10 @@ def test_anonymous_work_is_known_by_its_typed_id_and_gets_its_feedback(course):
 def test_feedback_that_canvas_would_drop_or_mislabel_is_named(course):
     source = course.zip({"a_101_9001_ps1.pdf": b"%PDF", "b_102_text.html": b"<p>"})
     course.grade(source=source)
-    enter(course.out / "review.csv", mark="1")
+    enter_in_every_row(course.out / "review.csv", mark="1")
     course.grade(source=source)
     assert not (course.out / "feedback.zip").exists()
     assert course.outcome.output.partition("send them yourself")[2].count(".html") == 2
-
-
-def enter(path, **cells):
-    rows = [row | cells for row in read_rows(path)]
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.DictWriter(stream, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def test_moodle_takes_provisional_then_final_marks_and_feedback(tmp_path):
@@ -165,7 +165,7 @@ def test_moodle_takes_provisional_then_final_marks_and_feedback(tmp_path):
     moodle.upload_worksheet(course.out / "gradebook-provisional.csv")
     assert list(moodle.grades.values()) == ["5", "", "", ""]
 
-    enter(course.out / "written.csv", mark="1", comment="Use x < 1 & <b>.")
+    enter_in_every_row(course.out / "written.csv", mark="1", comment="Use x < 1 & <b>.")
     course.grade("--gradebook", export, source=source)
     assert "Allow updating records that have been modified" in course.outcome.output
     assert "replaces your feedback comments to: Ana Núñez." in course.outcome.output
@@ -187,7 +187,7 @@ def test_a_students_text_stays_text_in_the_notebook_for_canvas(tmp_path):
     )
     source = course.zip({"a_101_9001_ps1.ipynb": notebook})
     course.grade(source=source)
-    enter(course.out / "written.csv", mark="1")
+    enter_in_every_row(course.out / "written.csv", mark="1")
     course.grade(source=source)
     canvas = Canvas(uploads={"9001": ("101", "ps1.ipynb")})
     canvas.reupload(course.out / "feedback.zip")

@@ -13,90 +13,30 @@ from priorlab.course.result import Result
 from priorlab.course.uploads import Upload
 
 COLUMN = "Problem set 1 (501)"
-CANVAS = [
-    [
-        "Student",
-        "ID",
-        "SIS User ID",
-        "SIS Login ID",
-        "Section",
-        "Quiz (500)",
-        COLUMN,
-        "Final Score",
-    ],
-    ["", "", "", "", "", "", "Manual Posting", ""],
-    ["    Points Possible", "", "", "", "", "5.00", "14.00", "(read only)"],
-    ["É, Student", "101", "00071", "student-1", "A", "4.50", "", "90.00"],
-    ["B, Student", "102", "00072", "student-2", "A", "3.00", "", "60.00"],
-    ["C, Student", "103", "00073", "student-3", "A", "", "", ""],
-    ["D, Student", "104", "00074", "student-4", "A", "", "EX", ""],
-    ["F, Student", "105", "00075", "student-5", "A", "", "", ""],
-]
-MOODLE = [
-    [
-        "Identifier",
-        "Full name",
-        "Email address",
-        "Status",
-        "Grade",
-        "Maximum grade",
-        "Grade can be changed",
-        "Last modified (submission)",
-        "Last modified (grade)",
-        "Feedback comments",
-    ],
-    [
-        "Participant 11",
-        "Student É",
-        "student-1@example.org",
-        "Submitted for grading",
-        "",
-        "14.00",
-        "Yes",
-        "-",
-        "-",
-        "",
-    ],
-    [
-        "Participant 12",
-        "Student B",
-        "student-2@example.org",
-        "Submitted for grading - 2 hours late",
-        "",
-        "14.00",
-        "Yes",
-        "-",
-        "-",
-        "",
-    ],
-    [
-        "Participant 13",
-        "Student C",
-        "student-3@example.org",
-        "Submitted for grading",
-        "",
-        "14.00",
-        "Yes",
-        "-",
-        "-",
-        "",
-    ],
-]
-GERMAN = [
-    [
-        "ID",
-        "Vollständiger Name",
-        "E-Mail-Adresse",
-        "Status",
-        "Bewertung",
-        "Bestwertung",
-        "Änderbar",
-        "Zuletzt geändert",
-        "Zuletzt bewertet",
-        "Feedback",
-    ],
-    *([row[0].replace("Participant ", "Teilnehmer/in"), *row[1:]] for row in MOODLE[1:]),
-]
+CANVAS_TEXT = f"""\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (500),{COLUMN},Final Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,5.00,14.00,(read only)
+"É, Student",101,00071,student-1,A,4.50,,90.00
+"B, Student",102,00072,student-2,A,3.00,,60.00
+"C, Student",103,00073,student-3,A,,,
+"D, Student",104,00074,student-4,A,,EX,
+"F, Student",105,00075,student-5,A,,,
+"""
+MOODLE_TEXT = """\
+Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,\
+Last modified (submission),Last modified (grade),Feedback comments
+Participant 11,Student É,student-1@example.org,Submitted for grading,,14.00,Yes,-,-,
+Participant 12,Student B,student-2@example.org,Submitted for grading - 2 hours late,,14.00,Yes,-,-,
+Participant 13,Student C,student-3@example.org,Submitted for grading,,14.00,Yes,-,-,
+"""
+GERMAN_TEXT = (
+    "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Änderbar,"
+    "Zuletzt geändert,Zuletzt bewertet,Feedback\n"
+) + MOODLE_TEXT.partition("\n")[2].replace("Participant ", "Teilnehmer/in")
+CANVAS, MOODLE, GERMAN = (
+    list(csv.reader(text.splitlines())) for text in (CANVAS_TEXT, MOODLE_TEXT, GERMAN_TEXT)
+)
 
 
 def save(path, rows, delimiter=",", encoding="utf-8", above=""):

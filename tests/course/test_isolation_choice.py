@@ -16,8 +16,14 @@ from priorlab.course import CourseError
 from priorlab.course.sandbox import launcher, view
 from priorlab.course.sandbox.chroot_tree import HOMES, ChrootTree
 from priorlab.course.sandbox.launcher import sandboxed
+from priorlab.course.sandbox.processes import servers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+
+
+@pytest.fixture
+def shared_servers():
+    """These tests start and end their own."""
 
 
 @pytest.fixture
@@ -74,6 +80,14 @@ def test_apparmor_is_blamed_only_where_it_restricts(tmp_path, monkeypatch, bwrap
     profile = f"profile bwrap {program} flags=(unconfined) {{ userns, }}"
     assert (profile in str(refusal.value)) == restricted
     assert ("container" in str(refusal.value)) != restricted
+
+
+def test_closing_a_launcher_ends_its_server(monkeypatch):
+    choose(FORKED, monkeypatch)
+    with closing(sandboxed(10**9, [])) as jail:
+        server, _ = servers._running[jail]
+        assert server.popen.poll() is None
+    assert server.popen.poll() is not None
 
 
 def test_a_mac_is_pointed_to_the_container(monkeypatch):

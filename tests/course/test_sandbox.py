@@ -47,6 +47,12 @@ def attempt(tmp_path, kind):
     return run
 
 
+@pytest.fixture(scope="module")
+def unconfined():
+    """What each statement does without a sandbox, which is the control for every kind."""
+    return {}
+
+
 def test_no_network(attempt):
     with socket.create_server(("127.0.0.1", 0)) as server:
         statement = f"socket.create_connection({server.getsockname()}, 2)"
@@ -58,7 +64,8 @@ def test_no_network(attempt):
     "name", ["own.py", "ps1.toml", "inbox/renamed (2).ipynb", "marks/grades.csv"]
 )
 def test_no_sight_of_the_course(attempt, name):
-    attempt("pass", "--no-sandbox")
+    if name.startswith("marks/"):
+        attempt("pass", "--no-sandbox")
     statement = f"open({str(attempt.course.folder / name)!r}).close()"
     assert attempt(statement, "--no-sandbox") == "allowed"
     assert attempt(statement) == "refused"
@@ -79,10 +86,12 @@ def test_no_sight_of_the_course(attempt, name):
     ],
 )
 @pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
-def test_what_only_the_sandbox_refuses(attempt, monkeypatch, statement):
+def test_what_only_the_sandbox_refuses(attempt, unconfined, monkeypatch, statement):
     monkeypatch.setenv("COURSE_SECRET", "made up")
     statement = statement.replace("GRADER", str(os.getpid()))
-    assert attempt(statement, "--no-sandbox") == "allowed"
+    if statement not in unconfined:
+        unconfined[statement] = attempt(statement, "--no-sandbox")
+    assert unconfined[statement] == "allowed"
     assert attempt(statement) == "refused"
 
 

@@ -13,6 +13,7 @@ from priorlab.course import CourseError
 from priorlab.course.sandbox import launcher, linux, unprivileged
 from priorlab.course.sandbox.bubblewrap import Bubblewrap
 from priorlab.course.sandbox.chroot_tree import ChrootTree
+from priorlab.course.sandbox.processes import Servers
 
 FORKED, AFRESH, UNPRIVILEGED = ("forked", "started afresh", "unprivileged")
 needs_root = pytest.mark.skipif(
@@ -32,6 +33,30 @@ class SharedTree(ChrootTree):
         pass
 
 
+class SharedServers:
+    """Fork servers that outlast a run, since starting one takes longer than most tests.
+
+    A server is reused only where it would have been started in just the same way.
+    """
+
+    def __init__(self):
+        self._servers, self._started = Servers(), set()
+
+    def connection(self, _launcher, command):
+        words = command()
+        variables = {**os.environ, "PYTEST_CURRENT_TEST": ""}
+        key = (tuple(words), frozenset(variables.items()))
+        self._started.add(key)
+        return self._servers.connection(key, lambda: words)
+
+    def close(self, _launcher):
+        pass
+
+    def close_all(self):
+        for key in self._started:
+            self._servers.close(key)
+
+
 def choose(kind, monkeypatch):
     if kind == UNPRIVILEGED:
         monkeypatch.setattr(launcher, "find_bubblewrap", lambda: None)
@@ -40,6 +65,8 @@ def choose(kind, monkeypatch):
     # Root would otherwise fall back on the other kind, and a test of this one pass by it.
     monkeypatch.setattr(os, "geteuid", lambda: 1000, raising=False)
     monkeypatch.setattr(Bubblewrap, "_server" if kind == AFRESH else "_afresh", _refuse)
+    if kind == AFRESH:
+        monkeypatch.setattr(launcher, "_trial", _trial_once)
     if not os.environ.get("CI") and (reason := _why_not(kind)):
         pytest.skip(reason)
 
@@ -51,6 +78,10 @@ def _why_not(_kind):
     except CourseError as error:
         return str(error)
     return ""
+
+
+# Started afresh, a trial costs as much as the run that follows it.
+_trial_once = cache(launcher._trial)
 
 
 def _refuse(*_):
