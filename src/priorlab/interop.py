@@ -1,6 +1,5 @@
 """Hand a joint prior to Bilby. This needs the optional extra: ``pip install priorlab[bilby]``."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -122,13 +121,14 @@ class Marginal(bilby.core.prior.Prior):
 class JointPriorDict(bilby.core.prior.PriorDict):
     """Not a ConditionalPriorDict, which would pass values between its entries as hidden state.
 
-    The entries carry their joint prior, so what is in the dictionary is always what is used.
+    The entries carry their joint prior, so what is in the dictionary is always what is used. Every
+    draw, transform and density first checks that no joint prior has been replaced only in part.
     """
 
     def __setitem__(self, key: str, value: Any) -> None:
         _refuse_conditional(key, value)
-        # Bilby's reweight puts in a whole new prior entry by entry, so that is checked when used.
-        if key in self and sys._getframe(1).f_globals.get("__name__") != "bilby.core.result":
+        # A prior may be the first of a whole new set, which Bilby's reweight puts in one by one.
+        if key in self and not isinstance(value, bilby.core.prior.Prior):
             _joints_among({**self, key: value})
         super().__setitem__(key, value)
 

@@ -112,7 +112,6 @@ def test_a_conditional_of_bilbys_is_refused_however_it_arrives():
         lambda priors: priors.update(x=0.5),
         lambda priors: priors.update(level=4),
         lambda priors: priors.__ior__({"x": 0.5}),
-        lambda priors: priors.__setitem__("x", theirs.Uniform(0, 9)),
         lambda priors: priors.__setitem__("x", 0.5),
         lambda priors: priors.__setitem__("level", 4),
         lambda priors: priors.pop("x") and priors.rescale(["y"], [0.5]),
@@ -123,6 +122,41 @@ def test_a_conditional_of_bilbys_is_refused_however_it_arrives():
 def test_no_change_to_the_joint_priors_own_entries_is_ignored(change):
     with pytest.raises(ValueError, match=r"belongs to (a|the) joint prior"):
         change(to_bilby(CHAIN))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda priors, _: priors.sample(),
+        lambda priors, _: priors.rescale(["x", "y"], [0.5, 0.5]),
+        lambda priors, _: priors.prob({"x": 0.5, "y": 0.1}),
+        lambda priors, _: priors.copy(),
+        lambda priors, folder: bilby.run_sampler(bilby.Likelihood(), priors, outdir=str(folder)),
+    ],
+    ids=["sample", "rescale", "prob", "copy", "run_sampler"],
+)
+@pytest.mark.parametrize(
+    ("key", "entry"),
+    [
+        ("x", theirs.Uniform(0, 9)),
+        ("x", to_bilby(pl.Joint(x=UNIT))["x"]),
+        ("level", theirs.DeltaFunction(4)),
+    ],
+    ids=["Bilby's", "another joint's", "fixed"],
+)
+def test_a_joint_prior_that_is_replaced_in_part_cannot_be_used(key, entry, use, tmp_path):
+    priors = to_bilby(CHAIN)
+    priors[key] = entry
+    with pytest.raises(ValueError, match=f"{key} belongs to the joint prior"):
+        use(priors, tmp_path)
+
+
+def test_anyone_may_replace_a_whole_joint_prior_entry_by_entry():
+    priors = to_bilby(CHAIN)
+    for key in CHAIN.names:
+        priors[key] = theirs.Uniform(0, 2)
+    assert priors.prob({"x": 0.2, "y": 1.9}) == pytest.approx(1 / 4)
+    assert priors.rescale(["x", "y"], [0.25, 0.5]) == [0.5, 1]
 
 
 def test_copies_keep_a_constraint_of_bilbys():
