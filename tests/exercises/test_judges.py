@@ -11,7 +11,7 @@ from priorlab import exercises
 from priorlab.exercises import Construction, Function, Mistake, Number, Sampler, box
 from priorlab.exercises.answer import Answer
 from priorlab.exercises.faults import Fault
-from priorlab.exercises.independence import are_dependent
+from priorlab.exercises.independence import are_dependent, are_recycled
 
 LOW, HIGH = 0.2, 40
 TEXT = {"id": "test-it", "title": "", "level": "core", "statement": "", "explanation": ""}
@@ -222,11 +222,34 @@ def chain(n, rng):
         lambda n, rng: np.repeat(rng.random(n // 2), 2),
         lambda n, rng: np.arange(n) * 0.6180339887 % 1,
         chain,
+        lambda n, rng: np.tile(rng.random(200), n // 200),
+        lambda n, rng: np.tile((rng.permutation(800) + 0.5) / 800, n // 800),
+        lambda n, rng: np.tile(rng.random(n // 2), 2),
+        lambda n, rng: np.resize(rng.random(n - 100), n),
+        lambda n, rng: rng.permutation(np.resize(rng.random(3001), n)),
+        lambda n, rng: np.ravel([np.random.default_rng(5).random(n // 4) for _ in range(4)]),
     ],
 )
 def test_the_right_histogram_is_not_enough(uniforms):
     feedback = exercises.check("scale-sampler", lambda n, r: LOW * (HIGH / LOW) ** uniforms(n, r))
     assert (feedback.correct, feedback.mistake) == (False, "not independent draws")
+
+
+def test_one_recycled_coordinate_is_enough_and_a_wrong_shape_earns_nothing():
+    exercise = Sampler(**TEXT, code="def test_it(n, rng): return rng.random((n, 2))")
+    for power, credit in ((1, 0.5), (2, 0)):
+        feedback = judge(
+            exercise, lambda n, rng, k=power: (rng.random(n) ** k, np.resize(rng.random(9000), n))
+        )
+        assert (feedback.mistake, feedback.credit) == ("not independent draws", credit)
+
+
+@pytest.mark.parametrize("values", [1, 2, 3, 40, 300, 5000, 10**5])
+def test_independent_draws_of_few_values_are_not_taken_for_recycled(values):
+    rng = np.random.default_rng(values)
+    evenly = rng.integers(values, size=(20_000, 10))
+    mostly_zero = evenly * (rng.random(evenly.shape) < np.geomspace(0.001, 0.9, 10))
+    assert not are_recycled(np.hstack([evenly, mostly_zero]).astype(float))
 
 
 def test_independent_draws_pass_however_coarse():
@@ -238,6 +261,7 @@ def test_independent_draws_pass_however_coarse():
     assert exercises.check("scale-sampler", lambda n, rng: rng.choice(grid, n)).correct
 
 
-def test_independence_is_not_asked_where_the_solution_lacks_it():
-    exercise = Sampler(**TEXT, code="def test_it(n, rng): return np.sort(rng.random(n))")
-    assert judge(exercise, lambda n, rng: np.sort(rng.random(n))).correct
+@pytest.mark.parametrize("draws", ["np.sort(rng.random(n))", "np.resize(rng.random(15_000), n)"])
+def test_independence_is_not_asked_where_the_solution_lacks_it(draws):
+    exercise = Sampler(**TEXT, code=f"def test_it(n, rng): return {draws}")
+    assert judge(exercise, exercise.solve({})["test_it"]).correct

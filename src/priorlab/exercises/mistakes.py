@@ -77,6 +77,11 @@ NOT_INDEPENDENT = (
     "The histogram is right, but these are not independent draws: they are evenly spaced, or "
     "come in some order. Make each one afresh from `rng`.",
 )
+RECYCLED = (
+    NOT_INDEPENDENT[0],
+    "The same draws come again and again, so they are not independent. Make all `n` afresh from "
+    "`rng`: do not copy a batch, or set a seed inside a loop.",
+)
 AS_PERCENTAGE = (
     "given as a percentage",
     "That looks like a percentage. Give it as a fraction of 1, as 0.25 for 25%.",

@@ -14,7 +14,7 @@ d and r are chosen so that the sum over all views is below ``FALSE_FAILURE_RATE`
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import Any
 
@@ -23,14 +23,16 @@ import numpy as np
 from priorlab.exercises.answer import Answer
 from priorlab.exercises.exercise import Exercise, Solved, call_by_name
 from priorlab.exercises.feedback import CORRECT, Feedback, diagnosis
-from priorlab.exercises.independence import are_dependent
-from priorlab.exercises.mistakes import NOT_INDEPENDENT, WRONG_SUPPORT
+from priorlab.exercises.independence import are_dependent, are_recycled
+from priorlab.exercises.mistakes import NOT_INDEPENDENT, RECYCLED, WRONG_SUPPORT
 from priorlab.numerics.sorting import ascending
 
 DRAWS = 20_000
 FALSE_FAILURE_RATE = 1e-7
 # Not one that a student would fix inside a sampler: the two samples must be independent.
 _REFERENCE_SEED = 0x5D1C_93A7
+_TRIAL_DRAWS = 101  # from the solution, to learn how many coordinates a draw has
+_ALL_PAIRS_UP_TO = 4  # coordinates; with more, only neighbours are paired
 
 
 def thresholds(views: int) -> tuple[float, int]:
@@ -48,7 +50,7 @@ class Sampler(Exercise):
     Each coordinate is compared with the solution's, and so are sums, differences and products
     of pairs and the distance from the centre. A gap of about 0.03 between distribution functions
     fails, as does 0.2% of the draws beyond the solution's range. So do draws that are evenly
-    spaced, sorted or strongly correlated with their neighbours.
+    spaced, sorted, copied from one batch or strongly correlated with their neighbours.
 
     Parameters
     ----------
@@ -61,8 +63,8 @@ class Sampler(Exercise):
 
     def _judge(self, answer: Answer, solved: Solved) -> Feedback:
         solution = solved[self.variable]
-        trial = solution(101, np.random.default_rng(0))
-        width = len(trial) if isinstance(trial, dict) else np.size(trial) // 101
+        trial = solution(_TRIAL_DRAWS, np.random.default_rng(0))
+        width = len(trial) if isinstance(trial, dict) else np.size(trial) // _TRIAL_DRAWS
         given = answer.draw(DRAWS, width, seed=1)
         if not np.isfinite(given).all():
             return Feedback("incorrect", "Some of your draws are NaN or infinite.")
@@ -75,20 +77,25 @@ class Sampler(Exercise):
 
         reference = draws(Answer.of(solution))
         misshapen, overhangs = faults(reference)
-        if not (misshapen or overhangs):
-            # Independence is asked only where the solution itself has it.
-            if are_dependent(given, reference) and not are_dependent(
-                draws(Answer.of(solution), seed=_REFERENCE_SEED + 1), reference
-            ):
-                return diagnosis(*NOT_INDEPENDENT)
-            return CORRECT
-        if named := self._diagnose(solved, lambda wrong: not any(faults(draws(wrong)))):
+        if (misshapen or overhangs) and (
+            named := self._diagnose(solved, lambda wrong: not any(faults(draws(wrong))))
+        ):
             return named
-        if not misshapen:
+        # Independence is asked only where the solution itself has it.
+        if are_recycled(given) and not are_recycled(reference):
+            # A small batch seems to have the wrong shape or range, so the cause is named first.
+            return replace(diagnosis(*RECYCLED), is_compound=misshapen)
+        if misshapen:
+            return Feedback(
+                "incorrect", "The draws follow another distribution. Plot them against the density."
+            )
+        if overhangs:
             return diagnosis(*WRONG_SUPPORT)
-        return Feedback(
-            "incorrect", "The draws follow another distribution. Plot them against the density."
-        )
+        if are_dependent(given, reference) and not are_dependent(
+            draws(Answer.of(solution), seed=_REFERENCE_SEED + 1), reference
+        ):
+            return diagnosis(*NOT_INDEPENDENT)
+        return CORRECT
 
     def _compare(self, pooled: np.ndarray, solved: Solved) -> tuple[bool, bool]:
         """Whether the two halves differ in the bulk, and whether they differ at an edge."""
@@ -115,7 +122,8 @@ def _views(pooled: np.ndarray) -> Iterator[np.ndarray]:
     lower, centre, upper = np.quantile(pooled, [0.25, 0.5, 0.75], axis=0)
     scaled = (pooled - centre) / np.where(upper > lower, upper - lower, 1)
     yield np.sum(scaled**2, axis=1)
-    for i, j in combinations(range(width), 2) if width <= 4 else pairwise(range(width)):
+    pairs = combinations(range(width), 2) if width <= _ALL_PAIRS_UP_TO else pairwise(range(width))
+    for i, j in pairs:
         yield pooled[:, i] - pooled[:, j]
         yield scaled[:, i] + scaled[:, j]
         yield scaled[:, i] * scaled[:, j]
