@@ -90,6 +90,29 @@ def test_the_defaults_ignore_units_and_offsets(errors, unit, offset):
     assert at_first_point == pytest.approx(plain["intercept"], abs=1e-4)
 
 
+@each_kind_of_error
+@pytest.mark.parametrize("x_unit", [1e-68, 1e68])
+@pytest.mark.parametrize("y_unit", [1e-68, 1e68])
+def test_the_most_extreme_units_that_are_accepted_give_the_same_fit(errors, x_unit, y_unit):
+    scaled = [error * unit for error, unit in zip(errors, (y_unit, x_unit), strict=False)]
+    quantiles = fit(X * x_unit, Y * y_unit, *scaled).quantile(SHARES) * x_unit / y_unit
+    assert quantiles == pytest.approx(fit(X, Y, *errors).quantile(SHARES), rel=1e-6)
+
+
+def test_a_posterior_far_from_the_scale_of_the_plot():
+    assert fit(X, Y, 1e60).quantile(stats.norm.cdf(1)) == pytest.approx(1e60 / (5 * X.var()) ** 0.5)
+    assert fit(X, Y, k=1e-100).quantile(0.75) * 1e100 == pytest.approx(3**-0.5)
+
+
+def test_a_peak_that_the_first_grid_steps_over_keeps_its_weight():
+    # Each point's mirror image is there too, so the likelihood has equal peaks at ±1.37.
+    x, y = np.array([-1, 1, 0, 0]), 1.37 * np.array([0, 0, -1, 1])
+    x_error, y_error = 1e-4 * np.array([[1, 1, 10, 10], [10, 10, 1, 1]])
+    prior = pl.Uniform(-1.3701, 9)  # its end puts a point of the grid on one peak, and cuts it
+    result = fit(x, y, 1.37 * y_error, x_error, prior=prior)
+    assert 0.5 < 1 - result.cdf(0) < 0.7
+
+
 def test_lists_columns_and_single_errors_give_one_answer():
     table = pd.DataFrame({"x": X.astype(int), "y": Y, "error": 0.3}, index=[9, 3, 5, 1, 7])
     nullable = table.convert_dtypes()
@@ -214,6 +237,13 @@ def test_errors_that_are_too_small_are_pointed_out():
         ((X, np.full(5, 0.1)), "exactly on a line"),
         ((X / 10 + 2460310.5, 0.3 * X + 1), "exactly on a line"),
         ((X, Y, 1e-20), "too narrow"),
+        ((X, Y, 1e-70, 1e-70), "too narrow"),
+        ((X, Y, 1e-200), "y_error is 1e-200, but a fit needs sizes"),
+        ((X, Y, [1, 1, 1e200, 1, 1]), "y_error is 1e.200"),
+        ((X, Y, 1, 1e200), "x_error is 1e.200"),
+        ((X * 1e-160, Y), "range of x is 7e-160"),
+        ((X, [-1e308, 0, 0, 0, 1e308]), "range of y is inf"),
+        ((X, Y, 10**400), "plain real numbers"),
     ],
 )
 def test_bad_columns_are_refused_with_the_cause(function, columns, message):
@@ -237,6 +267,10 @@ def test_bad_columns_are_refused_with_the_cause(function, columns, message):
         ((0.3, 0.1), {"correlation": [0, 0, -1, 0, 0]}, "correlation is -1 at position 2"),
         ((0.3, 0.1), {"correlation": [0, 0]}, "2 values for 5 points"),
         ((), {"k": 0}, "positive and finite"),
+        *(((), {"k": k}, "k must be one number") for k in ("1", [1], X, 1j, 1e-300, 10**400)),
+        *(((), {"sizes": s}, "two numbers") for s in ("01", (None, 1), 5, (1, (2, 3)), {1, 2})),
+        ((), {"likelihood": X}, "no likelihood"),
+        ((), {"prior": pl.Uniform([0, 1], [3, 4])}, "array of priors"),
         ((), {"sizes": (-10, -0.1)}, "0 ≤ smallest < largest"),
         ((), {"prior": pl.Uniform(0, 1), "sizes": (2, 3)}, "allows no slope"),
     ],
@@ -313,4 +347,4 @@ def test_many_points_take_no_more_trial_slopes_than_a_few(likelihood, monkeypatc
     monkeypatch.setattr(ErrorsOnBothAxes, "log", lambda *a: tried.append(len(a[1])) or log(*a))
     true_x, *noise = np.random.default_rng(0).normal(size=(3, 20_000))
     pl.fit(true_x + noise[0] / 2, 2 * true_x + noise[1], 1, 0.5, likelihood=likelihood)
-    assert sum(tried) < 4000
+    assert sum(tried) < 3200

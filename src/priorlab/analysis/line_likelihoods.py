@@ -12,7 +12,7 @@ from priorlab.priors.numerical import NumericalPrior
 Y_ONLY, PROFILE = "y errors only", "profile"
 FLAT_X, FLAT_Y, ARC = "flat in true x", "flat in true y", "flat in arc length"
 NAMES = (Y_ONLY, FLAT_X, FLAT_Y, ARC, PROFILE)
-_BLOCK = 50_000  # residuals worked on at once; so many stay in the processor's cache
+_BLOCK = 16_000  # residuals worked on at once; larger arrays cost fresh pages of memory each time
 
 
 @lru_cache
@@ -105,19 +105,30 @@ class ErrorsOnBothAxes(Likelihood):
         self.power_at_infinity = 1 - self.count if name == FLAT_X else 1
 
     def _sums(self, slopes: np.ndarray) -> np.ndarray:
-        """For each slope: Σ 1/v, the best rise above the centre, χ² there, and Σ ln v."""
+        """For each slope: Σ 1/v, the best rise above the centre, χ² there, and Σ ln v if needed."""
+        rows = max(_BLOCK // self.count, 1)
+        blocks = np.split(slopes[:, None], range(rows, len(slopes), rows))
+        return np.concatenate([self._block_sums(block) for block in blocks], axis=1)
+
+    def _block_sums(self, slopes: np.ndarray) -> np.ndarray:
+        """Works in place, since making each large array costs more than its arithmetic."""
         assert self.data.y_error is not None and self.data.x_error is not None
         rho = 0.0 if self.data.correlation is None else self.data.correlation
         # The residual's variance v, with the square completed so that it cannot cancel to zero.
-        least, of_x = (1 - rho**2) * self.data.y_error**2, self.data.x_error
-        shared, blocks = rho * self.data.y_error, []
-        for block in np.array_split(slopes[:, None], 1 + len(slopes) * self.count // _BLOCK):
-            weights, residuals = 1 / (least + (block * of_x - shared) ** 2), self.y - block * self.x
-            total = weights.sum(axis=1)
-            rise = np.einsum("ij,ij->i", weights, residuals) / total
-            chi2 = np.einsum("ij,ij->i", weights, (residuals - rise[:, None]) ** 2)
-            blocks.append([total, rise, chi2, -np.log(weights).sum(axis=1)])
-        return np.concatenate(blocks, axis=1)
+        variances = slopes * self.data.x_error
+        variances -= rho * self.data.y_error
+        variances **= 2
+        variances += (1 - rho**2) * self.data.y_error**2
+        logs = np.zeros(len(slopes)) if self.name == PROFILE else np.log(variances).sum(axis=1)
+        weights = np.divide(1, variances, out=variances)
+        total = weights.sum(axis=1)
+
+        residuals = slopes * -self.x
+        residuals += self.y
+        rise = np.vecdot(weights, residuals) / total
+        residuals -= rise[:, None]
+        residuals **= 2
+        return np.array([total, rise, np.vecdot(weights, residuals), logs])
 
     def misfit(self, slopes: np.ndarray) -> np.ndarray:
         return self._sums(slopes)[2]
@@ -138,7 +149,7 @@ class ErrorsOnBothAxes(Likelihood):
 
 def choose(data: Measurements, name: str | None, k: float) -> Likelihood:
     """The likelihood of that name, or else the one that uses all the errors given."""
-    if name not in (None, *NAMES):
+    if not isinstance(name, str | None) or name not in (None, *NAMES):
         raise ValueError(
             f"There is no likelihood {name!r}. Choose from {', '.join(map(repr, NAMES))}."
         )

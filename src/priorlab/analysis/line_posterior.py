@@ -1,13 +1,14 @@
 """The posterior of a straight line, under any of the priors and likelihoods of chapter 10."""
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorlab.analysis.line_likelihoods import ARC, ErrorsOnBothAxes, Likelihood, choose, log_chi2
-from priorlab.analysis.measurements import Measurements, measurements
+from priorlab.analysis.measurements import WIDEST_SCALE, Measurements, measurements
 from priorlab.analysis.slope_density import LogDensity, Pieces, SlopeDensity
 from priorlab.numerics.arithmetic import Seed, Values, as_count, as_floats, check_unit
 from priorlab.numerics.text import number, written_apart
@@ -22,6 +23,7 @@ _PERCENTILES = np.arange(0.005, 1, 0.01)  # where the summary looks for valleys 
 _VALLEY = 5  # a dip by this factor in the density parts two peaks
 _POOR_FIT = 0.001  # a χ² as improbable as this means that the errors are understated
 _POWER_MARGIN = 0.01  # a tail this close to 1/|slope| holds its weight beyond any float
+_STEEPEST = WIDEST_SCALE**2  # the largest slope that measurements can have
 _NEAR_ZERO = 1e-150  # a slope below any prior's features, whose square is still a float
 # Octaves searched below the problem's smallest scale and above its largest. A spike of the prior
 # at zero is flat below the first; a tail as heavy as 1/slope² leaves 10⁻²¹ beyond the second.
@@ -133,10 +135,14 @@ def _slope_prior(prior: Any, k: float) -> tuple[LogDensity, Pieces, np.ndarray]:
             f"There is no prior {prior!r}. Choose from {names}, or pass a distribution."
         )
     proper = SymmetricSlope(scale=k) if isinstance(prior, str) else as_prior(prior)
+    if proper._shape:
+        raise ValueError(f"{proper!r} is an array of priors. Give it single numbers.")
     return proper.logpdf, proper.pieces, Density(proper).landmarks()
 
 
-def _require_proper(log_prior: LogDensity, model: Likelihood, pieces: Pieces, grid: Any) -> None:
+def _require_proper(
+    log_prior: LogDensity, model: Likelihood, pieces: Pieces, grid: np.ndarray
+) -> None:
     """Refuse a posterior that goes as a power of the slope whose integral diverges."""
 
     def power(slope: float) -> float:
@@ -160,15 +166,30 @@ def _require_proper(log_prior: LogDensity, model: Likelihood, pieces: Pieces, gr
             )
 
 
-def posterior_of(
+def _is_number(value: Any) -> bool:
+    return isinstance(value[()] if isinstance(value, np.ndarray) else value, Real)
+
+
+def _require_sound_scales(k: Any, sizes: Any) -> None:
+    if k is not None and not (_is_number(k) and 1 / _STEEPEST <= k <= _STEEPEST):
+        raise ValueError(
+            f"The slope scale k must be one number, positive and finite ({1 / _STEEPEST:g} to "
+            f"{_STEEPEST:g}), but it is {k!r:.60}."
+        )
+    ends = np.array(sizes, dtype=object)
+    is_pair = ends.shape == (2,) and all(map(_is_number, ends))
+    if not (is_pair and 0 <= ends[0] < min(ends[1], _STEEPEST)):
+        raise ValueError(
+            "sizes bounds |slope|, so it needs two numbers with 0 ≤ smallest < largest, such as "
+            f"(0.1, np.inf), not {sizes!r:.60}."
+        )
+
+
+def _posterior_of(
     data: Measurements, prior: Any, k: float | None, likelihood: str | None, sizes: Any
 ) -> LineFit:
     """The work of :func:`fit`, on measurements that are already in hand."""
-    data = measurements(**vars(data))  # a swap or a subset may have spoiled them
-    if k is not None and not 0 < k < np.inf:
-        raise ValueError(f"The slope scale k must be positive and finite, but it is {k}.")
-    if np.shape(sizes) != (2,) or not 0 <= sizes[0] < sizes[1]:
-        raise ValueError(f"sizes bounds |slope|, so it needs 0 ≤ smallest < largest, not {sizes}.")
+    _require_sound_scales(k, sizes)
     scale = data.diagonal if k is None else k
     model = choose(data, likelihood, scale)
     if prior is None:
@@ -180,13 +201,14 @@ def posterior_of(
         raise ValueError(f"The prior allows no slope whose size lies within sizes={sizes}.")
 
     # Slopes in steps of √2, from far below every scale in the problem to far above.
-    marks = np.abs([data.diagonal, scale, *features, *np.ravel(pieces)])
-    octaves = np.log2(marks[(marks > 0) & (marks < np.inf)])
+    vaguest = data.diagonal if data.y_error is None else max(data.diagonal, model.spread**-0.5)
+    marks = np.abs([data.diagonal, vaguest, scale, *features, *np.ravel(pieces)])
+    octaves = np.log2(marks[(marks > 0) & (marks < np.inf)].clip(max=_STEEPEST))
     ladder = 2 ** np.arange(octaves.min() - _OCTAVES_BELOW, octaves.max() + _OCTAVES_ABOVE, 0.5)
     grid = np.concatenate([-ladder, ladder, features, [model.least_squares]])
     _require_proper(log_prior, model, pieces, grid)
     posterior = SlopeDensity(
-        lambda m: log_prior(m) + model.log(m), pieces, grid, data.diagonal, model.count
+        lambda m: log_prior(m) + model.log(m), pieces, grid, min(data.diagonal, scale), model.count
     )
     if isinstance(prior, NumericalPrior):
         depth = log_prior(features).max() - log_prior(posterior.ppf([0.5]))[0]
@@ -247,6 +269,6 @@ def fit(
     >>> pl.fit([0, 1, 2, 3], [1.1, 2.9, 5.2, 6.8], 0.2, 0.1, correlation=0.5).summary
     'median slope 1.94, with 68% between 1.86 and 2.03'
     """
-    return posterior_of(
+    return _posterior_of(
         measurements(x, y, y_error, x_error, correlation), prior, k, likelihood, sizes
     )

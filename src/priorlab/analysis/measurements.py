@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+#: Ranges and errors stay within this factor of 1, so that (x / y_error)² and slope² are floats.
+WIDEST_SCALE = 1e70
+
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
@@ -42,7 +45,7 @@ def _column(name: str, values: Any) -> np.ndarray:
         if given.dtype.kind in "mMc":
             raise TypeError(f"it holds {given.dtype} values")
         column = np.atleast_1d(np.ma.filled(given.astype(float), np.nan).squeeze())
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(
             f"{name} must hold plain real numbers, with none missing ({error}). "
             "Give dates as numbers, such as days since the first."
@@ -92,6 +95,23 @@ def _errors(axis: str, values: ArrayLike | None, count: int) -> np.ndarray | Non
     return column
 
 
+def _require_workable(data: Measurements) -> None:
+    """Refuse sizes at which sums of squares would overflow, or lose their digits."""
+    # An error in x may be as small as it likes, and y may be level.
+    x_range, y_range = (float(column.max()) - float(column.min()) for column in (data.x, data.y))
+    sizes = [("The range of x", x_range), ("The range of y", y_range or 1)]
+    if data.y_error is not None:
+        sizes += [("y_error", data.y_error.min()), ("y_error", data.y_error.max())]
+    if data.x_error is not None:
+        sizes += [("x_error", max(data.x_error.max(), 1))]
+    for name, size in sizes:
+        if not 1 / WIDEST_SCALE <= size <= WIDEST_SCALE:
+            raise ValueError(
+                f"{name} is {size:g}, but a fit needs sizes from {1 / WIDEST_SCALE:g} to "
+                f"{WIDEST_SCALE:g}. If that is no slip, change to a unit that brings it nearer 1."
+            )
+
+
 def measurements(
     x: Any,
     y: Any,
@@ -115,7 +135,9 @@ def measurements(
     least, purpose = (3, "a line and its scatter") if y_error is None else (2, "a line")
     if len(x) < least:
         raise ValueError(f"It takes at least {least} points to fit {purpose}, not {len(x)}.")
-    if np.ptp(x) == 0:
+    if x.min() == x.max():
         raise ValueError(f"Every x is {x[0]:g}, so the data say nothing about the slope.")
     errors = _errors("y", y_error, len(x)), _errors("x", x_error, len(x))
-    return Measurements(x, y, *errors, _correlations(correlation, len(x)))
+    data = Measurements(x, y, *errors, _correlations(correlation, len(x)))
+    _require_workable(data)
+    return data

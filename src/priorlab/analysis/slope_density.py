@@ -20,15 +20,16 @@ _SHARES = np.geomspace(_FINEST, _SHARP, 24)  # about an octave apart
 _ZOOM = 33  # points in each grid of the search for the summit, which narrows 16-fold a round
 
 
-def _summit(log_density: LogDensity, grid: np.ndarray, heights: np.ndarray) -> float:
-    """Find, by nested grids, a point within an e-fold of the highest."""
+def _summit(log_density: LogDensity, grid: np.ndarray, peak: int) -> tuple[float, float]:
+    """Climb a grid's local maximum, by nested grids, to within an e-fold: the place and height."""
     while True:
-        best = np.nanargmax(heights)
-        around = slice(max(best - 1, 0), best + 2)
-        if np.ptp(heights[around]) < 1 or np.ptp(grid[around]) <= _FINEST * abs(grid[best]):
-            return grid[best]
-        grid = np.linspace(grid[around][0], grid[around][-1], _ZOOM)
+        around = grid[max(peak - 1, 0) : peak + 2]
+        grid = np.linspace(around[0], around[-1], _ZOOM)
         heights = log_density(grid)
+        peak = int(np.nanargmax(heights))
+        near = slice(max(peak - 1, 0), peak + 2)
+        if np.ptp(heights[near]) < 1 or np.ptp(grid[near]) <= _FINEST * abs(grid[peak]):
+            return grid[peak], heights[peak]
 
 
 def _sharp_width(log_density: LogDensity, summit: float, low: float, high: float) -> float | None:
@@ -39,7 +40,7 @@ def _sharp_width(log_density: LogDensity, summit: float, low: float, high: float
     # One level side is enough, as beside a step in the prior. A side beyond the range is no side.
     falls = np.where((low < sides) & (sides < high), heights[-1] - heights[:-1].reshape(2, -1), 1)
     fallen = (falls.min(axis=0) >= 1) & (summit != 0)  # near zero, the table resolves any width
-    if fallen[0]:
+    if fallen[0] or np.spacing(abs(heights[-1])) > 1:  # then rounding alone is over an e-fold
         raise ValueError(
             "The posterior is too narrow to resolve in 16 digits. Are the errors far too "
             "small, or does the prior rule out every value that the data allow?"
@@ -48,17 +49,23 @@ def _sharp_width(log_density: LogDensity, summit: float, low: float, high: float
 
 
 def _occupied(
-    grid: np.ndarray, heights: np.ndarray, low: float, high: float, floor: float
+    log_density: LogDensity,
+    grid: np.ndarray,
+    heights: np.ndarray,
+    piece: tuple[float, float],
+    floor: float,
 ) -> tuple[float, float] | None:
     """Trim a piece to its probability, since each value may cost a pass over many data.
 
-    A local maximum stays however low it is, because its true summit lies between the grid's points.
+    A low local maximum is climbed before it is dropped: its summit lies between the grid's points.
     """
-    padded = np.pad(heights, 1, constant_values=-np.inf)
-    peaks = (heights > padded[:-2]) & (heights >= padded[2:])
-    kept = np.flatnonzero(peaks | (heights + np.log(abs(grid)) > floor))
-    fence = np.concatenate([[low], grid, [high]])
-    return (fence[kept[0]], fence[kept[-1] + 2]) if kept.size else None
+    kept = heights + np.log(abs(grid)) > floor
+    padded = np.concatenate([[-np.inf], heights, [-np.inf]])
+    for peak in np.flatnonzero(~kept & (heights > padded[:-2]) & (heights >= padded[2:])):
+        reach = abs(grid[max(peak - 1, 0) : peak + 2]).max()
+        kept[peak] = _summit(log_density, grid, peak)[1] + np.log(reach) > floor
+    rows, fence = np.flatnonzero(kept), np.concatenate([piece[:1], grid, piece[1:]])
+    return (fence[rows[0]], fence[rows[-1] + 2]) if rows.size else None
 
 
 class SlopeDensity(Prior):
@@ -84,11 +91,13 @@ class SlopeDensity(Prior):
             inside = [usable & (low <= grid) & (grid <= high) for low, high in pieces]
             outlines = [(grid[chosen], heights[chosen]) for chosen in inside]
             best = int(np.argmax([outline[1].max(initial=-np.inf) for outline in outlines]))
-            summit = _summit(log_density, *outlines[best])
+            summit, top = _summit(log_density, outlines[best][0], outlines[best][1].argmax())
             width = _sharp_width(log_density, summit, *pieces[best])
-            floor = np.max((heights + np.log(abs(grid)))[np.any(inside, axis=0)]) - _DEPTH
+            per_octave = (heights + np.log(abs(grid)))[np.any(inside, axis=0)]
+            floor = np.fmax(per_octave.max(), top + np.log(abs(summit))) - _DEPTH
             spans = [
-                _occupied(*o, *piece, floor) for o, piece in zip(outlines, pieces, strict=True)
+                _occupied(log_density, *outline, piece, floor)
+                for outline, piece in zip(outlines, pieces, strict=True)
             ]
         origin, unit = (0.0, unit) if width is None else (summit, width)
         rounding = 100 * np.spacing(abs(origin)) / unit  # of ln p, ten widths from the summit

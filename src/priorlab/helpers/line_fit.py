@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from priorlab import data as tables
 from priorlab import widgets as w
 from priorlab.analysis.line_likelihoods import ARC, FLAT_X, PROFILE, Y_ONLY
-from priorlab.analysis.line_posterior import LAW, LineFit, fit, posterior_of
+from priorlab.analysis.line_posterior import LAW, LineFit, fit
 from priorlab.analysis.measurements import Measurements, measurements
 from priorlab.plotting import line_panels as panels
 from priorlab.plotting.colours import FLAT, OTHER, SCALE, SYMMETRIC
@@ -45,10 +45,12 @@ def pearson_york() -> Measurements:
 def _cached_fit(
     data: Measurements, swap: bool, prior: str, k: Any, name: Any, sizes: Any
 ) -> LineFit:
+    # Through `fit`, which checks the columns again: a subset or a swap may have spoiled them.
     if not swap:
-        return posterior_of(data, prior, k, name, sizes)
+        return fit(**vars(data), prior=prior, k=k, likelihood=name, sizes=sizes)
     reciprocals = (1 / sizes[1], 1 / sizes[0] if sizes[0] else np.inf)
-    return posterior_of(data.swapped(), prior, k and 1 / k, name, reciprocals).inverted()
+    columns = vars(data.swapped())
+    return fit(**columns, prior=prior, k=k and 1 / k, likelihood=name, sizes=reciprocals).inverted()
 
 
 def one_way(
@@ -79,7 +81,7 @@ def fit_widget(
     """Fit Hubble's nebulae, or your own data: ``line_fit.fit_widget(x, y, y_error)``."""
     own = any(column is not None for column in (x, y, y_error, x_error))
     everything = measurements(x, y, y_error, x_error) if own else hubble()
-    posterior_of(everything, None, None, None, (0, np.inf))  # refuses at once what cannot be fitted
+    fit(**vars(everything))  # refuses at once what cannot be fitted
     total, diagonal = len(everything.x), everything.diagonal
     sizes = (diagonal / 1000, diagonal * 1000) if own else HUBBLE_SIZES
     axes = panels.data_axes(everything, ("x", "y") if own else HUBBLE_LABELS)
