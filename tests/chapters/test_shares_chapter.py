@@ -106,6 +106,15 @@ def test_the_triangle_widget_draws_its_prior():
         assert max(marginal.marks[0].top) < marginal.y.high
 
 
+@pytest.mark.parametrize("concentration", [0.1, 1, 30])
+def test_the_widgets_bars_and_readout_are_those_of_one_share(concentration):
+    scene = shares.concentration_scene(concentration)
+    share = stats.beta(concentration, 2 * concentration)
+    chances = np.diff(share.cdf(np.linspace(0, 1, 21)))
+    assert scene.panels[1].marks[0].top == pytest.approx(100 * chances)
+    assert f"± {share.std():.2f}. In {3 * share.sf(0.9):.0%} of" in scene.readout
+
+
 def test_only_the_log_ratios_follow_the_lavas(chapter):
     assert "iron with magnesium: +0.35" in chapter.printed
     assert (np.corrcoef(chapter.dirichlet.T)[np.triu_indices(3, 1)] < 0).all()

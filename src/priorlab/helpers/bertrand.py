@@ -9,7 +9,8 @@ import numpy as np
 import priorlab as pl
 from priorlab import widgets as w
 from priorlab.helpers.colours import GOLD, OTHER, SKY, SYMMETRIC
-from priorlab.helpers.fans import angle_axis, even_shares, strokes
+from priorlab.helpers.fans import even_shares, strokes
+from priorlab.helpers.ticks import angle_axis, ticks_at
 
 ArrayFunction = Callable[[np.ndarray], Any]
 
@@ -48,7 +49,7 @@ def circle(radius: float, centre: float = 0, width: float = 1, dashed: bool = Fa
 
 
 def plane(marks: list[w.Mark], title: str, reach: float = 1.05) -> w.Panel:
-    x, y = (w.Axis(name, -reach, reach, ticks=[(-1, "−1"), (0, "0"), (1, "1")]) for name in "xy")
+    x, y = (w.Axis(name, -reach, reach, ticks=ticks_at([-1, 0, 1])) for name in "xy")
     return w.Panel([*marks, circle(1)], x, y, title, square=True)
 
 

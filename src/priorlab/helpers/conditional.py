@@ -9,6 +9,7 @@ import numpy as np
 import priorlab as pl
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, GOLD, OTHER, SYMMETRIC
+from priorlab.helpers.ticks import ticks_at
 
 ANGLES = np.linspace(0, 2 * np.pi, 121)
 ACROSS = -np.cos(ANGLES / 2)  # values of x that crowd at the rim, where the curves are steep
@@ -35,7 +36,7 @@ EXACT = Recipe("Semicircle x", pl.Semicircle(), SYMMETRIC)
 
 def disc_panel(marks: list[w.Mark], title: str, radius: float = 1, reach: float = 1.1) -> w.Panel:
     rim = w.Curve(radius * np.cos(ANGLES), radius * np.sin(ANGLES), width=1.2)
-    ticks = [(value, w.number(value)) for value in (-radius, 0, radius)]
+    ticks = ticks_at([-radius, 0, radius])
     x, y = (w.Axis(name, -reach * radius, reach * radius, ticks=ticks) for name in "xy")
     return w.Panel([*marks, rim], x, y, title, square=True)
 

@@ -9,7 +9,8 @@ import priorlab as pl
 from priorlab import data
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, OTHER, SYMMETRIC
-from priorlab.helpers.fans import angle_axis, even_shares
+from priorlab.helpers.fans import even_shares
+from priorlab.helpers.ticks import angle_axis, ticks_at
 
 DOTS, COUNTED = 1400, 30_000  # how many directions are drawn on a globe, and how many are counted
 VIEW = np.radians(40)  # how far the north pole leans away from the reader
@@ -105,13 +106,13 @@ def rotation_scene(recipe: str, steps: int) -> w.Scene:
     omega = np.degrees(np.arccos(np.clip((np.linalg.trace(matrices) - 1) / 2, -1, 1)))
     counts, edges = np.histogram(omega, 18, (0, 180))
     exact = np.diff(np.radians(edges) - np.sin(np.radians(edges))) / np.pi
-    middles, marked = edges[:-1] + 5, [(angle, f"{angle}°") for angle in range(0, 181, 45)]
+    middles = edges[:-1] + 5
     angles = w.Panel(
         [
             w.Bars(middles, 100 * counts / COUNTED, 9, colour=colour, opacity=0.7, label="drawn"),
             w.Points(middles, 100 * exact, 3, label="invariant"),
         ],
-        w.Axis("angle of rotation ω", 0, 180, ticks=marked),
+        w.Axis("angle of rotation ω", 0, 180, ticks=ticks_at(range(0, 181, 45), "°")),
         w.Axis("probability of each bin (%)", 0, 18),
         "How far it turns",
         square=True,

@@ -17,7 +17,3 @@ def strokes(
     """Lines at the angle φ and signed distance ρ, out to `half` from where they pass closest."""
     start, end = ((1j * rho + np.multiply(side, half)) * np.exp(1j * phi) for side in (-1, 1))
     return w.Segments(start.real, start.imag, end.real, end.imag, colour=colour, opacity=opacity)
-
-
-def angle_axis(label: str) -> w.Axis:
-    return w.Axis(label, -90, 90, ticks=[(a, f"{w.number(a)}°") for a in range(-90, 91, 45)])

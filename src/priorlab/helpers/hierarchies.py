@@ -7,6 +7,7 @@ import numpy as np
 from priorlab import data
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, OTHER, SCALE, SYMMETRIC
+from priorlab.helpers.ticks import powers_of_ten
 
 URNS, URNS_SHOWN, DRAWS = 2000, 30, 1000
 LARGEST_TAU = 1e5  # far enough out that the flat prior's posterior has no tail left
@@ -152,7 +153,7 @@ def pooling_scene(prior: TauPrior, floor: float) -> w.Scene:
     tau, weights, mean, sd = posterior(prior, floor)
     median = np.interp(0.5, np.cumsum(weights) - weights / 2, tau)
     x, density = tau[::8], weights[::8] / np.log10(tau[1] / tau[0])
-    marked = [(10.0**power, w.number(10.0**power)) for power in (-12, -9, -6, -3, 0, 2)]
+    marked = powers_of_ten([-12, -9, -6, -3, 0, 2])
     spread = w.Panel(
         [
             w.Band(x, density, colour=prior[1], opacity=0.5, label="posterior"),

@@ -9,6 +9,7 @@ import numpy as np
 import priorlab as pl
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, SCALE
+from priorlab.helpers.ticks import powers_of_ten
 
 HALF_WIDTHS = np.logspace(0, 4, 41)
 # Signals from 10⁻²⁰ to 100. Below 0.001 the likelihood is level, so a few points will do.
@@ -61,7 +62,6 @@ def range_scene(half_width: float, d: float) -> w.Scene:
         w.Axis("shift μ (kHz)", -2.5, 7.5),
         "95% interval",
     )
-    powers = [(value, w.number(value)) for value in (0.001, 0.1, 10, 1000)]
     factors = w.Panel(
         [
             w.Rule(y=1, colour=w.GREY, label="B = 1"),
@@ -69,7 +69,7 @@ def range_scene(half_width: float, d: float) -> w.Scene:
             w.Points(half_width, factor, 4.5, label="this range"),
         ],
         widths,
-        w.Axis("B, for a shift", 5e-5, 1e5, log=True, ticks=powers),
+        w.Axis("B, for a shift", 5e-5, 1e5, log=True, ticks=powers_of_ten([-3, -1, 1, 3])),
         "Bayes factor",
     )
     readout = (
@@ -105,7 +105,7 @@ def floor_scene(floor: float, counts: int, background: float) -> w.Scene:
     likelihood, above = counting_likelihood(counts, background)
     total, above_one, least = np.interp(np.log10([floor, 1, 0.1]), LOG_SIGNALS, above)
     allowed, floors = 0.999 * floor < SIGNALS, LOG_SIGNALS <= -1
-    signal = w.Axis("signal s", 3e-21, 100, log=True, ticks=_decades(-20, -15, -10, -5, 0))
+    signal = w.Axis("signal s", 3e-21, 100, log=True, ticks=powers_of_ten(range(-20, 1, 5)))
     posterior = w.Panel(
         [
             w.Band(SIGNALS[allowed], likelihood[allowed] / total, colour=SCALE, opacity=0.6),
@@ -128,10 +128,6 @@ def floor_scene(floor: float, counts: int, background: float) -> w.Scene:
     share = "over 99%" if above_one / total > 0.99 else w.percent(above_one / total, 1)
     readout = f"With the lower bound at {w.number(floor)}, the probability that s > 1 is {share}."
     return w.Scene([posterior, conclusion], readout)
-
-
-def _decades(*powers: int) -> list[tuple[float, str]]:
-    return [(10.0**power, w.number(10.0**power)) for power in powers]
 
 
 def floor_widget() -> w.Widget:

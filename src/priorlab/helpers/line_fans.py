@@ -10,6 +10,7 @@ import priorlab as pl
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, OTHER, SCALE, SYMMETRIC
 from priorlab.helpers.fans import even_shares
+from priorlab.helpers.ticks import ticks_at
 from priorlab.numerics.calling import UserFunction
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ def quantile_widget(quantile: Callable[..., Any]) -> w.Widget:
     if not (slopes[0] >= 0 and (np.diff(slopes) >= 0).all()):
         raise ValueError("For 0 < u < 1, Q(u) must be a slope of 0 or more that never decreases.")
     shares = np.histogram(np.degrees(np.arctan(slopes)), range(0, 91, 15))[0] / len(slopes)
-    angle = w.Axis("angle", 0, 90, ticks=[(a, f"{a}°") for a in range(0, 91, 30)])
+    angle = w.Axis("angle", 0, 90, ticks=ticks_at(range(0, 91, 30), "°"))
     bars = w.Panel(
         [w.Bars(np.arange(7.5, 90, 15), shares, 13, colour=OTHER), w.Rule(y=1 / 6, label="1/6")],
         angle,

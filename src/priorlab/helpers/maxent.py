@@ -10,9 +10,9 @@ import priorlab as pl
 from priorlab import data
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, OTHER, SCALE, SYMMETRIC
+from priorlab.helpers.ticks import face_axis
 
 FACES = np.arange(1, 7)
-FACE_AXIS = w.Axis("face", 0.4, 6.6, ticks=[(face, str(face)) for face in range(1, 7)])
 DIE_MEANS = np.arange(11, 60) / 10
 
 
@@ -35,7 +35,7 @@ def die_scene(mean: float) -> w.Scene:
             w.Bars(FACES, die.probabilities, colour=SYMMETRIC, label="maximum entropy"),
             w.Rule(y=1 / 6, label="fair die"),
         ],
-        FACE_AXIS,
+        face_axis(),
         w.Axis("probability", 0, 1),
     )
     curve = w.Panel(
@@ -142,7 +142,7 @@ def wolf_scene(counts: np.ndarray, functions: Sequence[Function]) -> w.Scene:
             w.Rule(y=fair, label="fair die"),
             w.Points(FACES, counts, 4, label="counted"),
         ],
-        FACE_AXIS,
+        face_axis(),
         w.Axis("throws", 2700, 4000),
     )
     residuals = w.Panel(
@@ -150,7 +150,7 @@ def wolf_scene(counts: np.ndarray, functions: Sequence[Function]) -> w.Scene:
             w.Band([0.4, 6.6], 2, -2, colour=w.GREY, label="usual range of chance"),
             w.Bars(FACES, misses, width=0.3),
         ],
-        FACE_AXIS,
+        face_axis(),
         w.Axis("excess / √expected", -11, 11),
     )
     freedom = 5 - len(functions)

@@ -8,10 +8,10 @@ import priorlab as pl
 from priorlab import data
 from priorlab import widgets as w
 from priorlab.helpers.colours import GOLD, OTHER, SKY, SYMMETRIC
+from priorlab.helpers.ticks import face_axis, ticks_at
 from priorlab.helpers.verdicts import verdict_scene
 
 FACES = np.arange(1, 7)
-FACE_TICKS = [(face, str(face)) for face in range(1, 7)]
 TOTALS = FACES[:, None] + FACES
 # A face's spots, as places on a grid of three by three that is numbered row by row.
 SPOTS = {1: "4", 2: "08", 3: "048", 4: "0268", 5: "02468", 6: "023568"}
@@ -61,7 +61,7 @@ def relabel_scene(favoured: Sequence[Sequence[int]], load: float, labels: list[i
             w.Bars(FACES, 5.4, base=4.6, colour=SKY, opacity=0.45, label="A reads the spots"),
             w.Points(dots[0], dots[1], 2.6),
             w.Bars(FACES, 1.9, base=1.1, colour=GOLD, opacity=0.45, label="B reads a sticker"),
-            *(w.Label(face, 1.5, text) for face, text in FACE_TICKS),
+            *(w.Label(face, 1.5, str(face)) for face in SPOTS),
         ],
         w.Axis("label", 0.3, 6.7, ticks=[]),
         w.Axis("observer", 0.05, 6.45, ticks=[(5, "A"), (1.5, "B")]),
@@ -74,7 +74,7 @@ def relabel_scene(favoured: Sequence[Sequence[int]], load: float, labels: list[i
             w.Bars(FACES + 0.2, p[stickers - 1], 0.38, colour=GOLD, label="B (right)"),
             w.Rule(y=1 / 6, label="1/6"),
         ],
-        w.Axis("face, by its spots", 0.4, 6.6, ticks=FACE_TICKS),
+        face_axis("face, by its spots"),
         w.Axis("probability", 0, 0.65),
         "What each then believes",
         square=True,
@@ -142,8 +142,8 @@ def pairs_scene(p: np.ndarray, total: int) -> w.Scene:
 
     grid = w.Panel(
         [squares(~chosen, w.GREY, 0.4), squares(chosen, colour, 1)],
-        w.Axis("red die", 0.4, 6.6, ticks=FACE_TICKS),
-        w.Axis("white die", 0.4, 6.6, ticks=FACE_TICKS),
+        face_axis("red die"),
+        face_axis("white die"),
         "Pairs: area is probability",
         square=True,
     )
@@ -152,7 +152,7 @@ def pairs_scene(p: np.ndarray, total: int) -> w.Scene:
             w.Bars(totals, by_total, colour=w.GREY, opacity=0.4),
             w.Bars(total, by_total[total - 2], colour=colour),
         ],
-        w.Axis("total", 1.3, 12.7, ticks=[(value, str(value)) for value in totals]),
+        w.Axis("total", 1.3, 12.7, ticks=ticks_at(totals)),
         w.Axis("probability", 0, 0.18),
         "Totals",
         square=True,
@@ -182,7 +182,7 @@ def wolf_figure() -> w.Picture:
     panels = [
         w.Panel(
             [band, w.Bars(FACES, data.wolf_dice()[die] - expected, 0.6, colour=OTHER)],
-            w.Axis("face", 0.4, 6.6, ticks=FACE_TICKS),
+            face_axis(),
             w.Axis("count − 3,333", -650, 650),
             f"The {die} die",
         )

@@ -12,6 +12,7 @@ from priorlab.helpers.candidates import Candidate, own_candidate
 from priorlab.helpers.colours import FLAT, OTHER, SCALE
 from priorlab.helpers.fans import even_shares
 from priorlab.helpers.own import Range
+from priorlab.helpers.ticks import ticks_at
 from priorlab.helpers.verdicts import verdict_scene
 
 
@@ -91,7 +92,7 @@ def ripple_figure() -> w.Picture:
                 w.Curve(x, x * ripple(x), width=3.5, colour=OTHER, label="p(x)"),
                 w.Curve(x, x * lam * ripple(lam * x), width=1.6, dashed=True, label="λ p(λx)"),
             ],
-            w.Axis("x", 0.25, 16, log=True, ticks=[(t, f"{t:g}") for t in 2.0 ** np.arange(-2, 5)]),
+            w.Axis("x", 0.25, 16, log=True, ticks=ticks_at(2.0 ** np.arange(-2, 5))),
             w.Axis("weight per unit ln x", 0, 1.8),
             f"λ = {lam}",
         )
@@ -111,7 +112,7 @@ def digit_scene(table: np.ndarray, lam: float) -> w.Scene:
     digits = np.arange(1, 10)
     shares = np.bincount(figures.astype(int), minlength=10)[1:] / len(figures)
     benford = np.log10(1 + 1 / digits)
-    marked = [(figure, str(figure)) for figure in (1, 2, 3, 4, 5, 6, 8, 10)]
+    marked = ticks_at([1, 2, 3, 4, 5, 6, 8, 10])
     strip = w.Panel(
         [
             w.Band([1, 2], 1, colour=SCALE, opacity=0.18, label="first digit 1"),
@@ -125,7 +126,7 @@ def digit_scene(table: np.ndarray, lam: float) -> w.Scene:
             w.Bars(digits, shares, colour=w.GREY, opacity=0.7, label="counted"),
             w.Points(digits, benford, 4, colour=SCALE, label="Benford's law"),
         ],
-        w.Axis("first digit", 0.4, 9.6, ticks=[(digit, str(digit)) for digit in range(1, 10)]),
+        w.Axis("first digit", 0.4, 9.6, ticks=ticks_at(range(1, 10))),
         w.Axis("share of the values", 0, 0.6 if np.ptp(np.log10(abs(table))) > 1 else 1.05),
     )
     readout = (

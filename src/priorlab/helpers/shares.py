@@ -7,6 +7,7 @@ import numpy as np
 import priorlab as pl
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, OTHER, SYMMETRIC
+from priorlab.helpers.ticks import powers_of_ten, ticks_at
 
 DOTS = 1000
 MOST_VARIABLES = 12
@@ -29,8 +30,8 @@ def triangle(
         w.Label(0, 1.05, names[2]),
     ]
     half_height = 1.15 / np.sqrt(3)  # which makes the triangle equilateral
-    across = w.Axis("x₂ − x₁", -1.15, 1.15, ticks=[(-1, "−1"), (0, "0"), (1, "1")])
-    up = w.Axis("x₃", 0.49 - half_height, 0.49 + half_height, ticks=[(0, "0"), (1, "1")])
+    across = w.Axis("x₂ − x₁", -1.15, 1.15, ticks=ticks_at([-1, 0, 1]))
+    up = w.Axis("x₃", 0.49 - half_height, 0.49 + half_height, ticks=ticks_at([0, 1]))
     return w.Panel([*frame, *marks], across, up, title, square=True)
 
 
@@ -48,19 +49,22 @@ def recipes_figure(recipes: Mapping[str, np.ndarray]) -> w.Picture:
 
 
 def concentration_scene(alpha: float) -> w.Scene:
-    from scipy import stats
+    from scipy.special import betainc  # scipy.stats would delay the first picture by 0.6 s
 
     free = pl.simplex(3, alpha).from_unit(np.random.default_rng(16).random((DOTS, 2)))
     shares = np.column_stack([free, 1 - free.sum(axis=1)])
-    first, edges = stats.beta(alpha, 2 * alpha), np.linspace(0, 1, 21)
+    edges = np.linspace(0, 1, 21)
+    # Any one share has the distribution Beta(α, 2α).
+    chances, lopsided = np.diff(betainc(alpha, 2 * alpha, edges)), betainc(2 * alpha, alpha, 0.1)
+    sd = np.sqrt(2 / 9 / (3 * alpha + 1))
     marginal = w.Panel(
-        [w.Bars(edges[:-1] + 0.025, 100 * np.diff(first.cdf(edges)), 0.045, colour=SYMMETRIC)],
+        [w.Bars(edges[:-1] + 0.025, 100 * chances, 0.045, colour=SYMMETRIC)],
         w.Axis("any one share", 0, 1),
         w.Axis("probability of each bin (%)", 0, 55),
         square=True,
     )
     readout = (
-        f"Each share is 0.33 ± {first.std():.2f}. In {w.percent(3 * first.sf(0.9))} of the draws, "
+        f"Each share is 0.33 ± {sd:.2f}. In {w.percent(3 * lopsided)} of the draws, "
         "one part makes up more than nine tenths of the whole."
     )
     return w.Scene([triangle([dots(shares, SYMMETRIC, 1.5)]), marginal], readout)
@@ -135,7 +139,7 @@ def valid_share(d: int) -> float:
 def variables_scene(d: int) -> w.Scene:
     sizes = range(2, d + 1)
     shares = [valid_share(size) for size in sizes]
-    marked = [(10.0**power, w.number(10.0**power)) for power in range(-24, 1, 6)]
+    marked = powers_of_ten(range(-24, 1, 6))
     survivors = w.Panel(
         [w.Curve(sizes, shares, colour=w.GREY), w.Points(d, shares[-1], 5, colour=SYMMETRIC)],
         w.Axis("variables d", 1.5, MOST_VARIABLES + 0.5),

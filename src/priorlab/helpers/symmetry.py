@@ -10,8 +10,9 @@ import priorlab as pl
 from priorlab import data
 from priorlab import widgets as w
 from priorlab.helpers.colours import FLAT, GOLD, OTHER, SCALE, SYMMETRIC
-from priorlab.helpers.fans import angle_axis, even_shares, strokes
+from priorlab.helpers.fans import even_shares, strokes
 from priorlab.helpers.line_priors import LinePrior, OwnLinePrior, SwapThenRotate
+from priorlab.helpers.ticks import angle_axis
 from priorlab.helpers.verdicts import verdict_scene
 
 CANDIDATES = {
