@@ -96,6 +96,10 @@ def test_a_fixed_parameter_is_drawn():
         (pl.ball(2), {"truths": [0]}, "one truth for each"),
         (pl.ball(2), {"truths": {"y": 0}}, "no parameter 'y'"),
         (pl.ball(2), {"log": ["x1"]}, "not always positive"),
+        (pl.ball(2), {"truths": [0, np.nan]}, "truth for x2 must be a finite number"),
+        (pl.ball(2), {"truths": [0, "1"]}, "truth for x2 must be a finite number"),
+        ({"x": [1, 2, 3], "y": [1, 2]}, {}, "columns of one length"),
+        ({"x": np.eye(3), "y": np.eye(3)}, {}, "columns of one length"),
         ({}, {}, "named parameters"),
         ({"x": [1, 2, 3], "y": [1, np.nan, 3]}, {}, "draws of y are NaN"),
     ],
@@ -103,6 +107,14 @@ def test_a_fixed_parameter_is_drawn():
 def test_bad_input_names_the_cause(priors, options, message):
     with pytest.raises(ValueError, match=message):
         pl.corner_plot(priors, **options)
+
+
+@pytest.mark.parametrize("wrap", [lambda entry: entry, np.atleast_1d], ids=["alone", "array"])
+def test_an_option_may_be_one_entry_or_an_array(wrap):
+    options = {"names": "x2", "labels": "height", "truths": 0.5, "colours": "#009E73"}
+    picture = pl.corner_plot(pl.ball(2), 100, **{key: wrap(v) for key, v in options.items()})
+    [axes] = picture.figure.axes
+    assert (axes.get_xlabel(), axes.lines[0].get_xdata()[0]) == ("height", 0.5)
 
 
 def test_weighted_draws_show_the_weighted_distribution():

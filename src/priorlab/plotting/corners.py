@@ -40,6 +40,9 @@ class _Layer(NamedTuple):
 def _layer(draws: Mapping[str, Any], names: Sequence[str], weights: Any, rng: Any) -> _Layer:
     if missing := [name for name in names if name not in draws]:
         raise ValueError(f"There is no parameter {missing[0]!r} among {', '.join(draws)}.")
+    if len({np.shape(draws[name]) for name in names}) > 1 or np.ndim(draws[names[0]]) != 1:
+        shapes = ", ".join(f"{name} has {np.shape(draws[name])}" for name in names)
+        raise ValueError(f"The draws must be columns of one length, but in shape {shapes}.")
     table = np.column_stack([draws[name] for name in names]).astype(float)
     if len(table) < len(names):
         raise ValueError(f"A corner plot needs more draws than the {len(table)} given.")
@@ -52,17 +55,24 @@ def _layer(draws: Mapping[str, Any], names: Sequence[str], weights: Any, rng: An
     )
 
 
+def _listed(given: Any) -> list[Any]:
+    """The entries of a list or an array. A lone text or number is one entry."""
+    return [given] if np.isscalar(given) else list(given)
+
+
 def _in_order(given: Any, names: Sequence[str], what: str) -> list[Any]:
     """One entry or None for each name, from a mapping or from a sequence in the names' order."""
     if given is None or isinstance(given, Mapping):
         return [(given or {}).get(name) for name in names]
-    if len(given) != len(names):
-        raise ValueError(f"Give one {what} for each of {', '.join(names)}, not {len(given)}.")
-    return list(given)
+    if len(entries := _listed(given)) != len(names):
+        raise ValueError(f"Give one {what} for each of {', '.join(names)}, not {len(entries)}.")
+    return entries
 
 
 def _view(name: str, columns: Sequence[np.ndarray], truth: float | None, log: bool | None) -> View:
     """A range that holds the bulk of every layer, and the true value."""
+    if truth is not None and not (np.isreal(truth) and np.isfinite(truth)):
+        raise ValueError(f"The truth for {name} must be a finite number or None, not {truth!r}.")
     pooled, marked = np.concatenate(columns), [] if truth is None else [truth]
     positive = pooled.min() >= 0 and pooled.any() and all(value > 0 for value in marked)
     if log and not positive:
@@ -208,14 +218,17 @@ def corner_plot(
         for title, source in sources.items()
     }
     first = next(iter(draws.values()))
-    names = list(names or first)
+    names = _listed(() if names is None else names) or list(first)
     if len(names) > MAX_PARAMETERS:
         raise ValueError(
             f"A corner plot of {len(names)} parameters would be unreadable. "
             f"Choose up to {MAX_PARAMETERS} of them, as in names={names[:3]}."
         )
-    labels, marked = _in_order(labels or names, names, "label"), _in_order(truths, names, "truth")
-    log = [log] if isinstance(log, str) else log
+    given_labels, marked = _in_order(labels, names, "label"), _in_order(truths, names, "truth")
+    labels = [
+        name if text is None else text for name, text in zip(names, given_labels, strict=True)
+    ]
+    log = None if log is None else _listed(log)
     for name in [*(log or ()), *(truths if isinstance(truths, Mapping) else ())]:
         if name not in first:
             raise ValueError(f"There is no parameter {name!r} among {', '.join(first)}.")
@@ -239,7 +252,7 @@ def corner_plot(
 
     styles: list[dict[str, Any]] = [
         {"color": colour, "linestyle": dashes, "linewidth": 1.5}
-        for _, colour, dashes in zip(layers, cycle(colours), cycle(_DASHES))
+        for _, colour, dashes in zip(layers, cycle(_listed(colours)), cycle(_DASHES))
     ]
     figure = Figure(figsize=(min(2.8 + 1.1 * len(names), 12),) * 2)
     _paint(figure, layers, views, styles)
