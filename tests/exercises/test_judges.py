@@ -89,6 +89,13 @@ def test_parts_are_judged_one_by_one(given, wrong, credit, mistake):
     assert (feedback.wrong_parts, feedback.credit, feedback.mistake) == (wrong, credit, mistake)
 
 
+def test_a_box_refuses_what_it_cannot_fill():
+    with pytest.raises(ValueError, match="log names 'y', but the box has only x"):
+        box(x=(1, 100), log="y")
+    with pytest.raises(ValueError, match="at most 10 arguments"):
+        box(**dict.fromkeys("abcdefghijk", (0, 1)))
+
+
 def test_a_function_earns_credit_for_each_right_output():
     pair = Function(**TEXT, at=lambda: box(x=(1, 2)), code="def test_it(x): return x, 1 / x")
     feedback = judge(pair, lambda x: (x, -1 / x))

@@ -151,9 +151,14 @@ class Exercise(ABC):
         """What a student who made this mistake would hand in."""
         if not self.arguments:
             return call_by_name(mistake.answer, solved)
-        return lambda *values: call_by_name(
-            mistake.answer, solved | dict(zip(self.arguments, values, strict=True))
-        )
+        # Looked up once, since the judge may call the answer at hundreds of single points.
+        names = list(inspect.signature(mistake.answer).parameters)
+
+        def answer(*values: Any) -> Any:
+            given = dict(zip(self.arguments, values, strict=True))
+            return mistake.answer(**{n: given[n] if n in given else solved[n] for n in names})
+
+        return answer
 
     def judge(self, answer: Answer, numbers: Mapping[str, Any]) -> Feedback:
         """Decide whether an answer is right and, if it is not, why."""

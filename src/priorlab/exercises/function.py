@@ -19,6 +19,9 @@ from priorlab.exercises.mistakes import (
 from priorlab.exercises.number import THREE_FIGURES
 
 _POINTS = 257
+_STEPS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29])  # one for each axis; no two fall in step
+_ROUNDING = 1e-6  # of a function's usual size: the error that single precision would leave
+_UNDERFLOW = 1e-300  # smaller values have lost digits, and count as zero
 
 
 def box(*, log: str = "", **ranges: tuple[float, float]) -> dict[str, np.ndarray]:
@@ -26,10 +29,13 @@ def box(*, log: str = "", **ranges: tuple[float, float]) -> dict[str, np.ndarray
 
     ``log`` names the arguments, separated by spaces, to spread evenly in the logarithm.
     """
-    steps = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29])
+    if strays := set(log.split()) - set(ranges):
+        raise ValueError(f"log names {min(strays)!r}, but the box has only {', '.join(ranges)}.")
+    if len(ranges) > len(_STEPS):
+        raise ValueError(f"A box has at most {len(_STEPS)} arguments, not {len(ranges)}.")
     points = {}
     for axis, (name, (low, high)) in enumerate(ranges.items()):
-        unit = np.arange(1, _POINTS + 1) * steps[axis] % 1
+        unit = np.arange(1, _POINTS + 1) * _STEPS[axis] % 1
         points[name] = (
             low * (high / low) ** unit if name in log.split() else low + (high - low) * unit
         )
@@ -107,11 +113,11 @@ class Function(Exercise):
 
     def _agree(self, given: np.ndarray, expected: np.ndarray) -> np.ndarray:
         if self.returns == "log density":
-            return np.isclose(given, expected, rtol=1e-6, atol=self.tolerance, equal_nan=True)
+            return np.isclose(given, expected, rtol=_ROUNDING, atol=self.tolerance, equal_nan=True)
         sizes = np.abs(expected[self._inside(expected)])
         # Rounding matters where a function crosses zero; a density's tails are part of the answer.
-        floor = 1e-6 * np.median(sizes) if sizes.size and self.returns == "value" else 0
-        return np.isclose(given, expected, self.tolerance, floor + 1e-300, equal_nan=True)
+        floor = _ROUNDING * np.median(sizes) if sizes.size and self.returns == "value" else 0
+        return np.isclose(given, expected, self.tolerance, floor + _UNDERFLOW, equal_nan=True)
 
     def _rescale(self, given: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """The multiple of the given density that lies closest to the expected one."""

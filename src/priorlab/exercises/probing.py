@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from priorlab.exercises.faults import Fault, Misshapen
 from priorlab.numerics.calling import Batcher, Columns, NotPointwiseError, at_one_point
@@ -50,8 +51,9 @@ def is_placeholder(answer: Any) -> bool:
 
 
 def _is_blank(value: Any) -> bool:
-    items = value if isinstance(value, tuple | list) else [value]
-    return all(item is ... or item is None for item in items)
+    if isinstance(value, (tuple, list)):
+        return all(item is ... or item is None for item in value)
+    return value is ... or value is None
 
 
 def _returned(function: Callable[..., Any], result: Any) -> Any:
@@ -71,7 +73,7 @@ def _floats(value: Any) -> np.ndarray:
         value = list(value.values())
     try:
         array = np.asarray(value)
-        if np.iscomplexobj(array):
+        if array.dtype.kind == "c":
             array = np.where(array.imag == 0, array.real, np.nan)
         return array.astype(float)
     except (TypeError, ValueError):
@@ -145,10 +147,12 @@ class _Evaluation:
         self._as_array = _table(self._function(*arguments), len(rows), self._width)
         return self._as_array
 
-    def singly(self, point: Sequence[Any]) -> np.ndarray:
+    def singly(self, point: Sequence[Any]) -> ArrayLike:
         *arguments, row = point
         try:
             result = at_one_point(self._function, arguments)
+            if isinstance(result, float) and self._width == 1:  # the usual case, many times over
+                return (result,)
             return _shaped(_returned(self._function, result), self._width)
         except Exception as error:
             if self._as_array is not None:  # It was written for arrays alone.

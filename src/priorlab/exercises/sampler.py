@@ -73,7 +73,8 @@ class Sampler(Exercise):
             return other.draw(DRAWS, width, seed)
 
         def faults(other: np.ndarray) -> tuple[bool, bool]:
-            return self._compare(np.concatenate([given, other]), solved)
+            # Each coordinate lies together in memory, which makes every view quicker.
+            return self._compare(np.asfortranarray(np.concatenate([given, other])), solved)
 
         reference = draws(Answer.of(solution))
         misshapen, overhangs = faults(reference)
@@ -119,7 +120,8 @@ def _views(pooled: np.ndarray) -> Iterator[np.ndarray]:
     if width == 1:
         return
     # Pooled quartiles treat the two samples alike, so the bound still holds.
-    lower, centre, upper = np.quantile(pooled, [0.25, 0.5, 0.75], axis=0)
+    quartiles = len(pooled) * np.arange(1, 4) // 4
+    lower, centre, upper = np.transpose([ascending(column)[quartiles] for column in pooled.T])
     scaled = (pooled - centre) / np.where(upper > lower, upper - lower, 1)
     yield np.sum(scaled**2, axis=1)
     pairs = combinations(range(width), 2) if width <= _ALL_PAIRS_UP_TO else pairwise(range(width))
