@@ -63,7 +63,7 @@ def _occupied(
     padded = np.concatenate([[-np.inf], heights, [-np.inf]])
     for peak in np.flatnonzero(~kept & (heights > padded[:-2]) & (heights >= padded[2:])):
         reach = abs(grid[max(peak - 1, 0) : peak + 2]).max()
-        kept[peak] = _summit(log_density, grid, peak)[1] + np.log(reach) > floor
+        kept[peak] = _summit(log_density, grid, int(peak))[1] + np.log(reach) > floor
     rows, fence = np.flatnonzero(kept), np.concatenate([piece[:1], grid, piece[1:]])
     return (fence[rows[0]], fence[rows[-1] + 2]) if rows.size else None
 
