@@ -4,15 +4,15 @@ import ast
 import re
 
 import pytest
-from support.book import CHAPTERS, NOTEBOOKS, PAGES, cells, site_widgets
-from support.numpy_only import run_with_numpy_only
+from support.book import CHAPTERS, NOTEBOOKS, PAGES, ROOT, cells, site_widgets
+from support.chapter_code import errors_with_numpy_only
 
 from priorlab.helpers import groups, location, scale
 from priorlab.site.pages import BOX_TAGS
 
 each_notebook = pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
 each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
-CODE_TAGS = {"remove-input", "remove-cell", "hide-input", "skip-execution", "editable"}
+CODE_TAGS = {"remove-input", "remove-cell", "skip-execution", "editable"}
 
 
 def prose(notebook):
@@ -95,18 +95,42 @@ for source in {sources!r}:
 """
 
 
+BEYOND_THE_PAGE = ["from scipy import stats", "import matplotlib", "np.pi"]
+
+
+def editable_sources(chapter):
+    return [cell.source for cell in cells(chapter) if is_editable(cell)]
+
+
+@pytest.fixture(scope="module")
+def errors_in_the_page():
+    cases = {chapter.stem: editable_sources(chapter) for chapter in CHAPTERS}
+    cases |= {source: ["import numpy as np", source] for source in BEYOND_THE_PAGE}
+    return errors_with_numpy_only(
+        {name: RUN_AS_THE_PAGE_DOES.format(sources=sources) for name, sources in cases.items()}
+    )
+
+
 @each_chapter
-def test_a_chapter_has_cells_to_edit_and_each_runs_alone_with_only_numpy(chapter):
-    sources = [cell.source for cell in cells(chapter) if is_editable(cell)]
-    assert sources
-    result = run_with_numpy_only(RUN_AS_THE_PAGE_DOES.format(sources=sources))
-    assert result.returncode == 0, result.stderr
+def test_a_chapter_has_cells_to_edit_and_each_runs_alone_with_only_numpy(
+    chapter, errors_in_the_page
+):
+    assert editable_sources(chapter)
+    assert not errors_in_the_page[chapter.stem]
 
 
-@pytest.mark.parametrize("source", ["from scipy import stats", "import matplotlib", "np.pi"])
-def test_a_cell_that_needs_more_than_the_page_has_is_caught(source):
-    sources = ["import numpy as np", source]
-    assert run_with_numpy_only(RUN_AS_THE_PAGE_DOES.format(sources=sources)).returncode
+@pytest.mark.parametrize("source", BEYOND_THE_PAGE)
+def test_a_cell_that_needs_more_than_the_page_has_is_caught(source, errors_in_the_page):
+    assert errors_in_the_page[source]
+
+
+@each_chapter
+def test_no_widget_waits_for_a_slow_import(chapter):
+    """All of scipy but `special` is slow to load, and `stats` loads the rest."""
+    opening = next(cell.source for cell in cells(chapter) if "priorlab.helpers" in cell.source)
+    helpers = ROOT / "src" / "priorlab" / "helpers" / f"{chapter.stem[3:]}.py"
+    slow = re.findall(r"(?:from|import) scipy(?!\.special).*", helpers.read_text(encoding="utf-8"))
+    assert not slow or "from scipy import stats" in opening
 
 
 def top_level_names(cell, context):

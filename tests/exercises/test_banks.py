@@ -2,12 +2,13 @@
 
 import json
 import re
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import pytest
+from support.book import ROOT
+from support.chapter_code import errors_with_numpy_only
 from support.exercises import every_variant
-from support.numpy_only import run_with_numpy_only
 
 from priorlab import exercises
 from priorlab.exercises import Construction, Function, Number, Sampler, Written, catalogue
@@ -16,7 +17,7 @@ from priorlab.exercises.display import hints, statement, worked_solution
 from priorlab.exercises.exercise import call_by_name
 from priorlab.exercises.question import fill
 
-NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+NOTEBOOKS = ROOT / "notebooks"
 CHAPTERS = catalogue.bank_names()
 STUDENTS = {Number: 200, Function: 20, Sampler: 6, Construction: 8, Written: 2}
 
@@ -33,6 +34,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("exercise", cases)
 
 
+@cache
 def variants(exercise):
     """The book's numbers and those of many students, without repeats."""
     question = exercise.question
@@ -43,6 +45,13 @@ def variants(exercise):
 
 def judge(exercise, answer, numbers):
     return exercise.judge(Answer.of(answer), numbers)
+
+
+@cache
+def verdict_on_solution(exercise, numbers_as_json):
+    """Two tests ask for it, for many of the same numbers."""
+    numbers = json.loads(numbers_as_json)
+    return judge(exercise, exercise.solve(numbers)[exercise.variable], numbers)
 
 
 def scalars_only(function):
@@ -76,8 +85,8 @@ def test_solution_passes_however_it_is_written(exercise):
         if isinstance(exercise, Written):
             assert judge(exercise, exercise.explanation, numbers).status == "recorded"
             continue
-        solution = exercise.solve(numbers)[exercise.variable]
-        for answer in [solution, *rewritten_answers(exercise, solution)]:
+        assert verdict_on_solution(exercise, json.dumps(numbers)).correct, numbers
+        for answer in rewritten_answers(exercise, exercise.solve(numbers)[exercise.variable]):
             feedback = judge(exercise, answer, numbers)
             assert feedback.correct, (numbers, feedback)
 
@@ -85,7 +94,7 @@ def test_solution_passes_however_it_is_written(exercise):
 def test_solution_passes_in_every_variant(exercise):
     for numbers in every_variant(exercise):
         if not isinstance(exercise, Written):
-            feedback = judge(exercise, exercise.solve(numbers)[exercise.variable], numbers)
+            feedback = verdict_on_solution(exercise, json.dumps(numbers))
             assert feedback.correct, (numbers, feedback)
 
 
@@ -101,10 +110,14 @@ for item in catalogue.bank({chapter!r}).EXERCISES:
 """
 
 
+@pytest.fixture(scope="module")
+def errors_without_scipy():
+    return errors_with_numpy_only({name: SOLVE_AND_JUDGE.format(chapter=name) for name in CHAPTERS})
+
+
 @pytest.mark.parametrize("chapter", CHAPTERS)
-def test_no_exercise_needs_scipy_to_be_solved_or_judged(chapter):
-    result = run_with_numpy_only(SOLVE_AND_JUDGE.format(chapter=chapter))
-    assert result.returncode == 0, result.stderr
+def test_no_exercise_needs_scipy_to_be_solved_or_judged(chapter, errors_without_scipy):
+    assert not errors_without_scipy[chapter]
     for item in catalogue.bank(chapter).EXERCISES:
         assert "scipy" not in " ".join([item.statement, *item.hints]).lower()
 

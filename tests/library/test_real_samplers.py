@@ -3,15 +3,15 @@
 import math
 import multiprocessing
 import re
-from pathlib import Path
+from functools import partial
 
 import bilby
 import dynesty
 import emcee
-import nbformat
 import numpy as np
 import pytest
 from scipy import stats
+from support.book import ROOT, cells
 
 import priorlab as pl
 from priorlab.interop import to_bilby
@@ -20,7 +20,7 @@ UNIT, SIDE = pl.Uniform(0, 1), pl.Uniform(-1, 1)
 CHAIN = pl.Joint(x=UNIT, y=lambda x: pl.Uniform(0, x))
 ORDERED = pl.ordered(UNIT, 3)
 TRIANGLE = pl.Joint(x=SIDE, y=SIDE).where(lambda x, y: (x > 0) & (y > 0) & (y < x))
-PAGE = Path(__file__).parents[2] / "notebooks" / "own_fit.ipynb"
+PAGE = ROOT / "notebooks" / "own_fit.ipynb"
 
 # A normalised peak well inside the support has the prior's density there as its evidence. One
 # that sits on an edge has half of that.
@@ -30,6 +30,9 @@ PROBLEMS = {
     "constrained": (TRIANGLE, (0.7, 0.3), 2),
     "on the constraint's edge": (pl.Joint(x=SIDE, y=SIDE).where(lambda x, y: y < x), (0, 0), 0.25),
 }
+# One ellipsoid serves for one peak. By default dynesty fits none until nine draws in ten fail.
+EARLY_BOUND = {"first_update": {"min_eff": 50}, "bootstrap": 0, "enlarge": 1.25}
+QUICKLY = {"nlive": 400, "bound": "single", **EARLY_BOUND}
 
 
 def peak(point, centre, width=0.03):
@@ -37,17 +40,14 @@ def peak(point, centre, width=0.03):
     return -0.5 * z @ z - len(z) * math.log(width * math.sqrt(2 * math.pi))
 
 
-def nested_evidence(prior, centre, **options):
+def nested_evidence(prior, centre):
     sampler = dynesty.NestedSampler(
         peak,
         prior.from_unit,
         len(centre),
         logl_args=[centre],
-        nlive=400,
-        bootstrap=0,
-        enlarge=1.25,
         rstate=np.random.default_rng(0),
-        **options,
+        **QUICKLY,
     )
     sampler.run_nested(dlogz=0.1, print_progress=False)
     return sampler.results.logz[-1], sampler.results.logzerr[-1]
@@ -75,10 +75,10 @@ def test_dynesty_steps_across_the_seam_of_an_angle():
         prior.from_unit,
         len(prior.names),
         periodic=prior.periodic,
-        nlive=400,
         sample="rwalk",
         walks=10,
         rstate=np.random.default_rng(0),
+        **QUICKLY,
     )
     sampler.run_nested(dlogz=0.1, print_progress=False)
     assert_evidence(sampler.results.logz[-1], sampler.results.logzerr[-1], 1 / (4 * math.pi))
@@ -100,12 +100,10 @@ def test_dynesty_with_a_process_pool(name, pool):
         likelihood,
         prior.from_unit,
         len(centre),
-        nlive=400,
-        bootstrap=0,
-        enlarge=1.25,
         pool=pool,
         queue_size=32,
         rstate=np.random.default_rng(0),
+        **QUICKLY,
     )
     sampler.run_nested(dlogz=0.1, print_progress=False)
     assert_evidence(sampler.results.logz[-1], sampler.results.logzerr[-1], evidence)
@@ -122,7 +120,7 @@ def test_the_way_round_for_a_constraint_that_has_no_transform():
         )
 
     sampler = dynesty.NestedSampler(
-        log_likelihood, prior.base.from_unit, 4, nlive=400, rstate=np.random.default_rng(0)
+        log_likelihood, prior.base.from_unit, 4, rstate=np.random.default_rng(0), **QUICKLY
     )
     sampler.run_nested(dlogz=0.1, print_progress=False)
     assert_evidence(sampler.results.logz[-1], sampler.results.logzerr[-1], 4)
@@ -161,15 +159,12 @@ def test_bilby_runs_and_its_result_can_be_read_back(name, tmp_path):
         Peak(prior.names, centre),
         priors,
         sampler="dynesty",
-        nlive=400,
         sample="unif",
-        bound="multi",
-        bootstrap=0,
-        enlarge=1.25,
         seed=0,
         check_point=False,
         print_progress=False,
         outdir=str(tmp_path),
+        **QUICKLY,
     )
     assert_evidence(result.log_evidence, result.log_evidence_err, evidence)
     assert (result.posterior["fixed"] == 3).all()
@@ -197,12 +192,15 @@ def test_the_bilby_dictionary_follows_the_joint_prior():
 
 def test_the_page_runs_and_bilby_agrees_with_its_dynesty_fit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    cells = nbformat.read(PAGE, 4).cells
-    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    # Only the samplers' own tuning changes, and Bilby still pickles the prior at its checkpoint.
+    tuned = partial(bilby.run_sampler, check_point_plot=False, **EARLY_BOUND)
+    monkeypatch.setattr(bilby, "run_sampler", tuned)
+    monkeypatch.setattr(dynesty, "NestedSampler", partial(dynesty.NestedSampler, **EARLY_BOUND))
+    prose = "\n".join(cell.source for cell in cells(PAGE) if cell.cell_type == "markdown")
     (snippet,) = (b for b in re.findall(r"```python\n(.*?)```", prose, re.S) if "to_bilby" in b)
     namespace = {}
     bilby.core.utils.random.seed(0)
-    for source in [*(cell.source for cell in cells if cell.cell_type == "code"), snippet]:
+    for source in [*(cell.source for cell in cells(PAGE) if cell.cell_type == "code"), snippet]:
         exec(source, namespace)
     result, run = namespace["result"], namespace["run"]
     error = math.hypot(result.log_evidence_err, run.logzerr[-1])

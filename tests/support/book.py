@@ -13,6 +13,7 @@ CHAPTERS = [path for path in NOTEBOOKS if path.stem[0].isdigit()]
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text(encoding="utf-8"))
 
 
+@cache
 def cells(notebook):
     return nbformat.read(notebook, as_version=4).cells
 
