@@ -20,8 +20,10 @@ window.shown = selector => new Promise(resolve => {
         const place = document.querySelector(selector);
         const raw = [...document.querySelectorAll(".math")].filter(math => !math.firstElementChild);
         const typeset = place && onScreen(place) && !raw.some(onScreen);
-        const ready = typeset && document.fonts.status === "loaded";
-        if (ready) setTimeout(() => resolve(performance.now()));
+        // Asked again after the frame, whose layout may have called for another font.
+        const ready = () => typeset && document.fonts.status === "loaded";
+        const painted = () => ready() ? resolve(performance.now()) : requestAnimationFrame(look);
+        if (ready()) setTimeout(painted);
         else requestAnimationFrame(look);
     };
     requestAnimationFrame(look);

@@ -23,7 +23,7 @@ def visit(page, path, anchor=""):
     page.goto(path.as_uri() + (anchor and f"#{anchor}"))
     page.evaluate("() => document.fonts.ready.then(() => {})")
     page.locator(".priorlab-widget:not([data-frame])").first.wait_for(state="detached")
-    put_off = ".bd-article > section > section:not(.priorlab-laid-out)"
+    put_off = ".bd-article section:not(.priorlab-laid-out)"
     page.wait_for_function("selector => !document.querySelector(selector)", arg=put_off)
 
 

@@ -15,10 +15,21 @@
   hold();
 
   function layOutNext() {
-    const section = document.querySelector(".bd-article > section > section:not(.priorlab-laid-out)");
-    if (!section) return watcher.disconnect();
-    section.classList.add("priorlab-laid-out");
-    requestAnimationFrame(() => setTimeout(layOutNext));
+    const section = document.querySelector(".bd-article section:not(.priorlab-laid-out)");
+    if (section) {
+      section.classList.add("priorlab-laid-out");
+      requestAnimationFrame(() => setTimeout(layOutNext));
+    } else {
+      watcher.disconnect();
+      dispatchEvent(new Event("load"));
+    }
   }
-  addEventListener("load", () => Promise.allSettled([window.widgetsStarted]).then(layOutNext));
+
+  // On "load" the theme measures every block of code, which would lay out the whole page in one
+  // long task. So it hears of the event only when that is done.
+  function settle(event) {
+    event.stopImmediatePropagation();
+    Promise.allSettled([window.widgetsStarted]).then(layOutNext);
+  }
+  addEventListener("load", settle, { once: true });
 })();

@@ -1,8 +1,8 @@
-// A player whose frames come from a running Python, one request at a time, so none can pile up.
+// A player whose frames come from a running Python, and whose requests cannot pile up: it has at
+// most one open for the frame that is wanted now, and one for frames ahead.
 
 const CACHED_FRAMES = 600;
 const FRAMES_PER_REQUEST = 24;
-const FRAMES_IF_WAITING = 3; // a short reply comes back sooner
 const SETTLED_MS = 250; // while Python itself drives a control, fetching ahead would be wasted
 
 // The frames that one move of one control can reach: those of the control in hand, then the
@@ -25,7 +25,8 @@ function live(element, opening, ask, onMove = () => {}) {
   element.innerHTML = opening.html;
   const root = element.firstElementChild;
   const notice = root.querySelector(".priorlab-notice");
-  let cache, wanted, held, asking, failed, driven, closed, settling, dragging;
+  let cache, wanted, held, failed, driven, closed, settling, dragging;
+  const asking = { now: false, ahead: false };
 
   function say(text) {
     if (notice.textContent !== text) notice.textContent = text;
@@ -35,14 +36,16 @@ function live(element, opening, ask, onMove = () => {}) {
     const ready = cache.has(wanted);
     if (ready) player.show(cache.get(wanted), wanted);
     root.classList.toggle("priorlab-waiting", !ready);
-    if (asking || failed || closed || (ready && driven)) return;
+    if (asking.now || failed || closed) return;
+    if (!ready) return fetchFrames([wanted], "now");
+    if (asking.ahead || driven) return;
     const missing = framesInReach(player, held, held && dragging).filter((number) => !cache.has(number));
-    if (missing.length) fetchFrames(missing.slice(0, ready ? FRAMES_PER_REQUEST : FRAMES_IF_WAITING), !ready);
+    if (missing.length) fetchFrames(missing.slice(0, FRAMES_PER_REQUEST), "ahead");
   }
 
-  async function fetchFrames(numbers, urgent) {
+  async function fetchFrames(numbers, kind) {
     const store = cache;
-    asking = true;
+    asking[kind] = true;
     try {
       const { tables, coordinates } = await ask(numbers);
       const arrived = unpack(tables, coordinates);
@@ -52,13 +55,13 @@ function live(element, opening, ask, onMove = () => {}) {
         store.delete(oldest);
       }
       // In a fast drag the hand is already elsewhere, but a recent frame beats a frozen picture.
-      if (urgent && store === cache && !cache.has(wanted)) player.show(arrived[0], numbers[0]);
+      if (kind === "now" && store === cache && !cache.has(wanted)) player.show(arrived[0], numbers[0]);
       say("");
     } catch (error) {
       failed = true;
       say(error.message);
     }
-    asking = false;
+    asking[kind] = false;
     advance();
   }
 
