@@ -2,6 +2,8 @@
 
 import math
 import pickle
+from functools import cache, wraps
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -141,10 +143,18 @@ def trigamma(x):
 DOSES = np.array([-1.0, 0, 0.5, 2])
 
 
-def logistic_shape(a, b):
-    chance = special.expit(a[:, None] + b[:, None] * DOSES)
-    moments = [(chance * (1 - chance)) @ DOSES**k for k in range(3)]
-    return np.sqrt(moments[0] * moments[2] - moments[1] ** 2)
+def logistic(doses):
+    """A regression on these doses, and the root of det F by the formula of Cauchy and Binet."""
+
+    def shape(a, b):
+        weights = 1 / np.cosh((a + np.outer(doses, b)) / 2) ** 2
+        pairs = combinations(zip(doses, weights, strict=True), 2)
+        return np.sqrt(sum(v * w * (x - y) ** 2 for (x, v), (y, w) in pairs))
+
+    return lambda a, b: stats.bernoulli(special.expit(a + b * doses)), shape
+
+
+REGRESSION, REGRESSION_SHAPE = logistic(DOSES)
 
 
 def beta_shape(a, b):
@@ -166,15 +176,12 @@ MODELS = {
         [(0.05, 0.45), (0.1, 0.5)],
         lambda a, b: (a * b * (1 - a - b)) ** -0.5,
     ),
-    "a regression": (
-        lambda a, b: stats.bernoulli(special.expit(a + b * DOSES)),
-        [(-6, 6), (-4, 4)],
-        logistic_shape,
-    ),
-    "a regression, unbounded": (
-        lambda a, b: stats.bernoulli(special.expit(a + b * DOSES)),
-        [LINE, LINE],
-        logistic_shape,
+    "a regression": (REGRESSION, [(-6, 6), (-4, 4)], REGRESSION_SHAPE),
+    "a regression, unbounded": (REGRESSION, [LINE, LINE], REGRESSION_SHAPE),
+    "single numbers": (
+        lambda mu, s: stats.norm(mu, math.exp(s)),
+        [(-5, 5), (1, 2)],
+        lambda mu, s: np.exp(-s),
     ),
     "a line with unknown noise": (
         lambda a, b, sigma: stats.norm(a + b * DOSES, sigma),
@@ -184,13 +191,78 @@ MODELS = {
 }
 
 
-@pytest.mark.parametrize(("model", "box", "shape"), MODELS.values(), ids=MODELS)
-def test_models(model, box, shape):
-    assert_is(pl.jeffreys_prior(model, box), shape)
+@cache
+def derived(name):
+    return pl.jeffreys_prior(*MODELS[name][:2])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_models(name):
+    assert_is(derived(name), MODELS[name][2])
+
+
+def test_a_regression_whose_doses_lie_to_one_side_has_a_ridge_and_is_still_proper():
+    model, shape = logistic(np.array([1.0, 2, 4]))
+    prior = pl.jeffreys_prior(model, [LINE, LINE])
+    x = prior.from_unit(np.random.default_rng(0).random((1000, 2)))
+    # Summed over a fine grid, since the ridges die away exponentially.
+    a, b = np.meshgrid(np.arange(-150, 150, 0.5), np.arange(-40, 40, 0.125))
+    total = shape(a.ravel(), b.ravel()).sum() * 0.5 * 0.125
+    assert np.quantile(abs(prior.logpdf(x) - np.log(shape(*x.T) / total)), 0.99) < 1e-4
+
+
+def test_a_table_is_not_trusted_where_it_is_rough():
+    prior = derived("a regression, unbounded")
+    assert pl.check_invariance(prior, pl.Scale(-1)).verdict == "invariant"
+    assert pl.check_invariance(prior, pl.Scale(-1.002)).verdict == "not invariant"
+    # Far off the ridges the information is lost in rounding, and no false peak may rise there.
+    far = np.random.default_rng(0).normal(0, 300, (20_000, 2))
+    assert prior.logpdf(far[np.hypot(*far.T) > 150]).max() < -20
+
+
+def counted(function, calls):
+    @wraps(function)
+    def counting(x, y, *steps):
+        calls.append(np.size(x))
+        return function(x, y, *steps)
+
+    return counting
+
+
+ACROSS, UP = np.eye(2)
+
+
+def log_polar(x, y):
+    return stats.norm(np.log(np.hypot(x - 2, y - 3)) * ACROSS + np.arctan2(y - 3, x - 2) * UP)
+
+
+@pytest.mark.parametrize(
+    ("derive", "function", "box", "place"),
+    [
+        (pl.invariant_prior, spiral, [(-1, 2), (-1, 3)], "x = 0, y = 0"),
+        (pl.jeffreys_prior, log_polar, [(1, 5), (1, 9)], "x = 2, y = 3"),
+    ],
+)
+def test_a_pole_inside_the_range_is_refused_without_tabulating_it(derive, function, box, place):
+    calls = []
+    with pytest.raises(ValueError, match=f"improper.*towards {place}\\."):
+        derive(counted(function, calls), box)
+    assert sum(calls) < 1e6  # A table that closes in on the pole asks for over 5 million.
+
+
+def test_a_sharp_peak_is_not_taken_for_a_pole():
+    def stereographic(x, y):
+        east, north, up = np.eye(3)
+        u, v = (x - 2) / 0.01, (y - 3) / 0.01
+        sphere = 2 * (u * east + v * north + up)
+        return stats.norm(sphere / (1 + u * u + v * v))
+
+    prior = pl.jeffreys_prior(stereographic, [(1, 5), (1, 9)])
+    assert prior.pdf([2, 3]) == pytest.approx(1 / (np.pi * 0.01**2), rel=2e-4)
 
 
 def test_reference_values():
-    gamma = pl.jeffreys_prior(*MODELS["gamma"][:2])
+    gamma = derived("gamma")
     values = gamma.pdf({"a": [0.5, 2, 100], "rate": 3})
     assert values / values[0] * 0.403788 == pytest.approx([0.403788, 0.179465, 0.0236095], rel=1e-4)
     # The whole triangle of shares, as a stick broken twice.
@@ -260,6 +332,6 @@ def test_an_angle_is_periodic_if_the_group_or_the_model_wraps_it():
     assert prior.mean()["size"] == pytest.approx(1 / np.log(2))
     assert pl.invariant_prior(turn(lambda a: a % 360), [(1, 2), (0, 180)]).periodic is None
     assert pl.invariant_prior(turn(lambda a: a), [(1, 2), (0, 360)]).periodic is None
-    for high, wraps in (2 * np.pi, True), (np.pi, False):
+    for high, turns in (2 * np.pi, True), (np.pi, False):
         phase = pl.jeffreys_prior(lambda a: stats.norm(np.cos(a + np.arange(2))), (0, high))
-        assert phase.periodic == wraps
+        assert phase.periodic == turns

@@ -1,16 +1,24 @@
 """Priors from a group, from Jeffreys' rule and from maximum entropy."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
 import priorlab as pl
+from priorlab.derive.families import ChainRule
+from priorlab.derive.fisher import log_root_information
+from priorlab.derive.freezing import quick_freezing
+from priorlab.derive.jeffreys import _information
+from priorlab.derive.models import as_model
 
 INF = math.inf
 LINE, POSITIVE = (-INF, INF), (0, INF)
 FACES = range(1, 7)
+DESIGN = np.array([0.1, 0.7, 1.5])
 
 
 def assert_proportional(prior, shape, accuracy):
@@ -177,6 +185,26 @@ MODELS = {
     "Laplace": (stats.laplace, (-5, 5), np.ones_like),
     "scale": (lambda sigma: stats.norm(0, sigma), (1e-10, 1e10), np.reciprocal),
     "single numbers": (lambda a: stats.expon(scale=math.exp(a)), (1, 2), np.ones_like),
+    "a branch": (
+        lambda a: stats.poisson(a if a > 1 else (1 + a * a) / 2),
+        (0, 4),
+        lambda a: np.where(a > 1, a**-0.5, a * ((1 + a * a) / 2) ** -0.5),
+    ),
+    "it overflows": (
+        lambda a: stats.bernoulli(1 / (1 + math.exp(-a))),
+        LINE,
+        lambda a: 1 / np.cosh(a / 2),
+    ),
+    "single numbers, and no quantile formula": (
+        lambda a: stats.exponnorm(1.5, scale=math.exp(a)),
+        (1, 2),
+        np.ones_like,
+    ),
+    "a constant mean far from zero": (
+        lambda a: stats.norm(2460000.5, np.exp(np.sin(a) - 9)),
+        (0, 1),
+        np.cos,
+    ),
     "a late tail": (lambda a: stats.norm(np.arctan(a / 1e6)), LINE, lambda a: 1 / (1e12 + a**2)),
     "a blind spot": (lambda a: stats.norm((a - 0.5) ** 3), (0, 2), lambda a: (a - 0.5) ** 2),
     "gamma shape": (stats.gamma, (0.1, 50), lambda a: np.sqrt(trigamma(a))),
@@ -196,9 +224,60 @@ MODELS = {
 }
 
 
-@pytest.mark.parametrize(("model", "support", "shape"), MODELS.values(), ids=MODELS)
-def test_jeffreys_rule(model, support, shape):
-    assert_proportional(pl.jeffreys_prior(model, support), shape, 1e-4)
+@cache
+def derived(name):
+    return pl.jeffreys_prior(*MODELS[name][:2])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_jeffreys_rule(name):
+    assert_proportional(derived(name), MODELS[name][2], 1e-4)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda a, b: stats.bernoulli(special.ndtr(a - b * DESIGN)),
+        lambda a, b: stats.binom([3, 50, 10_000], special.expit(a - b * DESIGN)),
+        lambda a, b: stats.geom(special.expit(a - 3 * b * DESIGN)),
+        lambda a, b: stats.poisson(a * 1000**DESIGN + b, loc=2),
+        lambda a, b: stats.expon(scale=a + b * DESIGN),
+        lambda a, b: stats.norm(a * b * DESIGN, b + DESIGN),
+    ],
+)
+def test_the_chain_rule_agrees_with_quadrature_over_the_data(model):
+    theta = np.random.default_rng(0).uniform(0.2, 1.2, (2, 6))
+    with np.errstate(all="ignore"):
+        regular = as_model(model, theta, "ab")
+        expected = log_root_information(regular, theta, theta)[0]
+        np.testing.assert_allclose(ChainRule(regular, theta)(theta, theta)[0], expected, atol=1e-5)
+
+
+def test_a_model_may_change_its_family():
+    def model(a):
+        return stats.norm(a) if a > 0.1 else stats.logistic(a * 3**0.5)
+
+    # A logistic's location has the information 1/3, so the two branches have the same.
+    with np.errstate(all="ignore"), quick_freezing():
+        theta = np.array([[2.0, 1.0, -1.0]])
+        information = _information(as_model(model, theta[:, :2], "a"), theta[:, :2])
+        assert information(theta, abs(theta))[0] == pytest.approx([0, 0, 0], abs=1e-6)
+
+
+def test_scipy_is_hurried_only_in_one_thread_and_only_for_a_while():
+    copies = set()
+
+    def model(a):
+        copies.add(id((frozen := stats.norm(math.exp(a))).dist))
+        return frozen
+
+    pl.jeffreys_prior(model, (1, 2))
+    assert copies == {id(stats.norm)}
+    with pytest.raises(ValueError, match="support of the data moves"):
+        pl.jeffreys_prior(stats.uniform, (1, 2))
+    assert stats.norm(0).dist is not stats.norm
+    with quick_freezing(), ThreadPoolExecutor(1) as other_thread:
+        assert other_thread.submit(stats.norm, 0).result().dist is not stats.norm
 
 
 def test_the_invariance_check_allows_for_the_accuracy_of_a_derived_prior():
@@ -221,10 +300,10 @@ def test_a_coin_in_a_power_of_its_chance(c):
 @pytest.mark.parametrize(
     ("derive", "symmetry"),
     [
-        (lambda: pl.jeffreys_prior(*MODELS["log odds"][:2]), np.negative),
-        (lambda: pl.jeffreys_prior(*MODELS["probit"][:2]), np.negative),
-        (lambda: pl.jeffreys_prior(*MODELS["angle"][:2]), lambda a: np.pi / 2 - a),
-        (lambda: pl.jeffreys_prior(*MODELS["binomial"][:2]), lambda p: 1 - p),
+        (lambda: derived("log odds"), np.negative),
+        (lambda: derived("probit"), np.negative),
+        (lambda: derived("angle"), lambda a: np.pi / 2 - a),
+        (lambda: derived("binomial"), lambda p: 1 - p),
         (lambda: pl.jeffreys_prior(stats.poisson, (0, 9)), lambda rate: (rate**0.5 + 1) ** 2),
         (lambda: pl.maximum_entropy(support=LINE, mean=2, variance=9), lambda x: 4 - x),
         (lambda: pl.maximum_entropy(support=(1, 99), measure=np.reciprocal), lambda x: 2 * x),

@@ -286,6 +286,7 @@ def test_a_sharp_measurement(mean, sigma, support):
         (lambda T: np.tanh((T - 92) / 0.1), 92),
         (lambda T: np.tanh((T - 211.3) / 0.01), 211.3),
         (lambda T: bump(T, 50, 0.03), 50),
+        (lambda T: math.tanh((T - 211.3) / 0.01), 211.3),
     ],
 )
 def test_a_thermometer_with_a_narrow_sensitive_range(response, centre):

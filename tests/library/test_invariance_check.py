@@ -1,6 +1,7 @@
 """Every verdict of the invariance check, with near misses, infinite ranges and two dimensions."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -197,6 +198,23 @@ def test_the_numbers_in_a_result():
     assert failure.worst_point == pytest.approx(0.1, abs=0.02)
     assert failure.residual == pytest.approx(math.log1p(1 / failure.worst_point))
     assert failure.spread == pytest.approx(failure.residual - math.log(10 / 9), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("function", "moves", "supports"),
+    [
+        (
+            lambda x: 1 + (abs(x - 30) < 0.01),
+            [pl.Shift(1), pl.Scale(2)],
+            [(0, 10), (0, 100)],
+        ),
+        (three_halves, [pl.SwapAxes(), pl.Shift((0, 1))], [None, [(-9, 9), (-9, 9)]]),
+    ],
+)
+def test_a_density_that_is_kept_for_many_checks_is_judged_as_a_fresh_one(function, moves, supports):
+    kept = as_density(function)
+    for support, move in product(supports, moves):
+        assert check(kept, move, support) == check(function, move, support)
 
 
 def test_a_box_keeps_the_known_share_of_lines_under_the_swap():

@@ -8,30 +8,39 @@ if there is any, is tabulated on adaptive Gauss panels in the slices' own cdfs.
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Protocol
 
 import numpy as np
 
-from priorlab.derive.coupled import Coupling, DerivedJoint
+from priorlab.derive.coupled import Coupling, DerivedJoint, in_cells
 from priorlab.numerics.calling import describe
 from priorlab.numerics.derivatives import Map
 from priorlab.numerics.panels import GAUSS, Panels
 from priorlab.numerics.ranges import DECADES, Interval, stretches
+from priorlab.numerics.zoom import zoom_in
 from priorlab.priors.modified import periodic
 from priorlab.priors.numerical import ImproperError, NumericalPrior
 
 ACCURACY = 1e-4
+_INDEPENDENT = ACCURACY / 3  # an interaction that varies less is left out
+_MARGIN_TOLERANCE = ACCURACY / 1000  # so that the interaction's table meets no roughness in it
+_AMPLE = ACCURACY / 10  # an error at which no better base point is sought
+_SCATTER = 1.2  # in t: a factor of three either way
+_IN_ONE_UNIT = 0.7  # the chance that a variable takes a candidate's common scale
 _CANDIDATES = 400  # for a base point: a few in each of 90 decades
-_MOST_MOVES = 4  # of the base point; one or two centre it unless the density has a ridge
-_TEMPERING = 0.25  # the power that doubles the width of a Gaussian
+_MOST_MOVES = (
+    6  # of the base point along each axis; one or two centre it unless the density has a ridge
+)
+_BODY = [0.05, 0.5, 0.95]  # quantiles of a slice, which place a Cauchy about it
 _PART, _SAME_TURN = 0.382, 1e-9  # a whole turn has this share of the effect of that part of one
-_BLOCK = 4000  # points at a time, since each needs hundreds of evaluations
+_BLOCK = 2000  # points at a time, since each needs hundreds of evaluations
 _OFF_CENTRE = 0.47  # slices through a base further out in a tail than this say little of the body
 _NEAR_MEDIAN = 0.46  # the median itself could be exactly zero, where there is no room for a step
 _NEGLIGIBLE = 1e-6  # of the probability, in the error of a slab
-_MOST_NODES = 200_000  # some seconds of work
+_MOST_NODES = 400_000  # some seconds of work
 _THINNEST = 1e-11  # a panel of a cdf; near 1, floats can do little better
+_CLOSEST, _FADES = 1e-9, 10  # a pole holds no less than a tenth as much within that share of a cell
 _SINGULAR_END = 0.1  # an end panel that is still rough at this width is graded, and not halved
 _GRADING = np.array([3.3, 11])  # ratios over which the rule follows a power law to ACCURACY
 
@@ -41,6 +50,9 @@ class Field(Protocol):
 
     def slice_along(self, axis: int) -> NumericalPrior:
         """Normalise the slice along an axis."""
+
+    def log_height(self, points: np.ndarray) -> np.ndarray:
+        """Return ln p at scattered points, or something that has the same poles."""
 
     def on_grid(
         self,
@@ -58,9 +70,9 @@ def on_line(base: np.ndarray, axis: int, x: np.ndarray) -> np.ndarray:
     return points
 
 
-def scatter(box: list[Interval], base: np.ndarray | None, count: int) -> np.ndarray:
+def scatter(box: list[Interval], count: int = 8, base: np.ndarray | None = None) -> np.ndarray:
     """Return points (d, count) about a base point, or without one in the body of the box."""
-    spread = np.random.default_rng(0).uniform(-1.2, 1.2, (len(box), count))
+    spread = np.random.default_rng(0).uniform(-_SCATTER, _SCATTER, (len(box), count))
     rows = []
     for axis, interval in enumerate(box):
         if base is None:
@@ -74,14 +86,14 @@ def scatter(box: list[Interval], base: np.ndarray | None, count: int) -> np.ndar
 
 def find_base(box: list[Interval], error_at: Callable[[np.ndarray], Any]) -> np.ndarray | None:
     """Find a point at which the density can be computed well, whatever the problem's units."""
-    body = scatter(box, None, 8)
-    if (errors := error_at(body)).min() < ACCURACY / 100:
-        return body[:, (errors < ACCURACY / 100).argmax()]
+    body = scatter(box)
+    if (accurate := error_at(body) < _AMPLE).any():
+        return body[:, accurate.argmax()]
     # Try every scale, both for the variables together and for each on its own.
     generator = np.random.default_rng(0)
     decades = generator.uniform(-DECADES, DECADES, (len(box), _CANDIDATES))
-    together = np.where(generator.random(decades.shape) < 0.7, decades[0], 0)
-    plain = scatter(box, None, 2 * _CANDIDATES)
+    together = np.where(generator.random(decades.shape) < _IN_ONE_UNIT, decades[0], 0)
+    plain = scatter(box, 2 * _CANDIDATES)
     scaled = plain * 10 ** np.hstack([together, decades])
     lows, highs = np.transpose(box)[:, :, None]
     points = np.hstack([body, np.where((lows < scaled) & (scaled < highs), scaled, plain)])
@@ -89,14 +101,17 @@ def find_base(box: list[Interval], error_at: Callable[[np.ndarray], Any]) -> np.
     return points[:, errors.argmin()] if errors.min() < ACCURACY else None
 
 
+def by_blocks(function: Callable[[np.ndarray], Any], points: np.ndarray) -> np.ndarray:
+    blocks = np.array_split(points, points.shape[1] // _BLOCK + 1, axis=1)
+    return np.concatenate([function(block) for block in blocks], axis=-1)
+
+
 class GridCache:
     """A function of points (d, n), evaluated on grids that keep most of their nodes."""
 
-    def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
-        self._function = function
-        self._last: tuple[Sequence[np.ndarray], np.ndarray] | None = None
+    _last: tuple[Sequence[np.ndarray], np.ndarray] | None = None
 
-    def __call__(self, axes: Sequence[np.ndarray]) -> np.ndarray:
+    def __call__(self, function: Map, axes: Sequence[np.ndarray]) -> np.ndarray:
         values = np.empty([len(axis) for axis in axes])
         missing = np.ones(values.shape, bool)
         if self._last:
@@ -107,18 +122,15 @@ class GridCache:
             values[np.ix_(*new)], missing[np.ix_(*new)] = self._last[1][np.ix_(*old)], False
         points = np.array([a[i] for a, i in zip(axes, np.nonzero(missing), strict=True)])
         if points.size:
-            blocks = np.array_split(points, points.shape[1] // _BLOCK + 1, axis=1)
-            values[missing] = np.concatenate([self._function(block) for block in blocks])
+            values[missing] = function(points)
         self._last = axes, values
         return values
 
 
 def assemble(
-    field_at: Callable[[np.ndarray], Field], base: np.ndarray, names: Sequence[str], origin: str
-) -> Any:
-    field, slices, base = _centre(field_at, base, names)
-    if len(base) == 1:
-        return slices[0]
+    field: Field, slices: list[NumericalPrior], base: np.ndarray, names: Sequence[str]
+) -> DerivedJoint:
+    """Join the slices that `centre` found, with a table if they interact."""
 
     def first_panels(margins: list[NumericalPrior]) -> list[Panels]:
         shares = (margin.cdf(x) for margin, x in zip(margins, base, strict=True))
@@ -129,11 +141,11 @@ def assemble(
         product = reduce(np.add.outer, [m.logpdf(at) for m, at in zip(margins, x, strict=True)])
         return x, field.on_grid(slices, margins, panels, x) - product
 
-    if np.ptp(interaction(slices, first_panels(slices))[1]) < ACCURACY / 3:
-        return DerivedJoint(names, slices, None, origin, ACCURACY)
+    if np.ptp(interaction(slices, first_panels(slices))[1]) < _INDEPENDENT:
+        return DerivedJoint(names, slices, None, slices[0].origin, ACCURACY)
     margins = [_widened(q) for q in slices]
-    coupling = _tabulate(lambda at: interaction(margins, at), first_panels(margins), names)
-    return DerivedJoint(names, margins, coupling, origin, ACCURACY)
+    coupling = _tabulate(partial(interaction, margins), first_panels(margins), field, names)
+    return DerivedJoint(names, margins, coupling, slices[0].origin, ACCURACY)
 
 
 def with_angles(prior: Any, box: list[Interval], outcome: Map) -> Any:
@@ -141,7 +153,7 @@ def with_angles(prior: Any, box: list[Interval], outcome: Map) -> Any:
 
     `outcome` gives what a group or a model makes of some points.
     """
-    points = scatter(box, None, 8)
+    points = scatter(box)
 
     def is_angle(turn: np.ndarray) -> bool:
         with suppress(ValueError):  # Beyond the range, the user's function may well fail.
@@ -156,72 +168,104 @@ def with_angles(prior: Any, box: list[Interval], outcome: Map) -> Any:
     return prior.with_angles(angles)
 
 
-def _centre(
+def centre(
     field_at: Callable[[np.ndarray], Field], base: np.ndarray, names: Sequence[str]
 ) -> tuple[Field, list[NumericalPrior], np.ndarray]:
     """Move the base point until it lies in the body of every slice through it."""
-    for _ in range(_MOST_MOVES):
-        field, slices, errors, moved = field_at(base), [], [], base.copy()
-        for axis, name in enumerate(names):
-            try:
-                slices.append(field.slice_along(axis))
-            except ImproperError as error:  # which may only be because another axis is far out
-                errors.append(ImproperError(f"Along {name}: {error}", error.where))
-                continue
-            if abs(slices[-1].cdf(base[axis]) - 0.5) > _OFF_CENTRE:
-                moved[axis] = slices[-1].ppf(_NEAR_MEDIAN)
-        if np.array_equal(moved, base):
-            if errors:
-                raise errors[0]
-            return field, slices, base
-        base = moved
+    found: dict[int, Any] = {}  # for each axis, the slice through the base or else its error
+    for axis in list(range(len(base))) * _MOST_MOVES:
+        try:
+            along = found[axis] = field_at(base).slice_along(axis)
+        except ImproperError as error:  # which may only be because another axis is far out
+            found[axis] = ImproperError(f"Along {names[axis]}: {error}", error.where)
+        else:
+            # One axis at a time: moving all at once would hop from side to side of a ridge.
+            if abs(along.cdf(base[axis]) - 0.5) > _OFF_CENTRE:
+                base, found = on_line(base, axis, along.ppf([_NEAR_MEDIAN]))[:, 0], {axis: along}
+        if len(found) == len(base):
+            slices = [found[axis] for axis in sorted(found)]
+            for outcome in slices:
+                if isinstance(outcome, ImproperError):
+                    raise outcome
+            return field_at(base), slices, base
     raise ValueError("The prior is improper, or lies along a ridge. Try a narrower range.")
 
 
 def _widened(prior: NumericalPrior) -> NumericalPrior:
-    """Temper a light tail, since a ridge of the joint density may reach much further out."""
+    """Mix in a Cauchy, since a ridge of the joint density may reach much further out than a slice.
+
+    That also drowns the noise in the slice's tails, which the table would have to follow.
+    """
     if np.isfinite(prior.support).all():
         return prior
-    try:
-        return NumericalPrior.from_log_density(
-            lambda x: _TEMPERING * prior.logpdf(x),
-            prior.pieces,
-            prior.origin,
-            prior.ppf([0.5]),
-            ACCURACY / 1000,
-        )
-    except ImproperError:
-        return prior
+    low, middle, high = prior.ppf(_BODY)
+    width = high - low
+
+    def mixture(x: np.ndarray) -> np.ndarray:
+        cauchy = -2 * np.log(np.hypot(1, (x - middle) / width)) - math.log(math.pi * width)
+        return np.logaddexp(prior.logpdf(x), cauchy)
+
+    return NumericalPrior.from_log_density(
+        mixture, prior.pieces, prior.origin, prior.detail(), _MARGIN_TOLERANCE
+    )
 
 
 def _tabulate(
-    interaction: Callable[..., Any], panels: list[Panels], names: Sequence[str]
+    interaction: Callable[..., Any], panels: list[Panels], field: Field, names: Sequence[str]
 ) -> Coupling:
     while True:
         x, log_c = interaction(panels)
         weights = reduce(np.multiply.outer, [p.weights.T.ravel() for p in panels])
         lost = ~np.isfinite(log_c)
-        log_c = np.where(lost, log_c[~lost].min(), log_c) - log_c[~lost].max()
+        log_c = np.where(lost, _least_nearby(log_c, lost), log_c) - log_c[~lost].max()
         masses = weights * np.exp(log_c)
         finer = [
             _refined(p, axis, np.where(lost, math.nan, log_c), masses)
             for axis, p in enumerate(panels)
         ]
         settled = all(new is old for new, old in zip(finer, panels, strict=True))
+        # For each axis: the node at the peak, between the nodes two places to either side.
+        peak = np.unravel_index(log_c.argmax(), log_c.shape)
+        low, top, high = np.transpose(
+            [nodes.take([i - 2, i, i + 2], mode="clip") for nodes, i in zip(x, peak, strict=True)]
+        )
+        if not settled and (pole := _pole_between(field, low, high)) is not None:
+            raise _too_uneven(pole, names)
         if (
             math.prod(p.nodes.size for p in finer) > _MOST_NODES
             or min(p.widths.min() for p in finer) < _THINNEST
             or (settled and _mass_beside(lost, masses) > ACCURACY * masses.sum())
         ):
-            peak = np.unravel_index(log_c.argmax(), log_c.shape)
-            raise ValueError(
-                "The prior is improper on this range, or too uneven to normalise, towards "
-                f"{describe([a[i] for a, i in zip(x, peak, strict=True)], names)}. Give a range "
-                "(support) that stops short of that."
-            )
+            raise _too_uneven(top, names)
         if settled:
             return Coupling(panels, log_c - math.log(masses.sum()))
         panels = finer
+
+
+def _too_uneven(place: np.ndarray, names: Sequence[str]) -> ValueError:
+    return ValueError(
+        "The prior is improper on this range, or too uneven to normalise, towards "
+        f"{describe(place, names)}. Give a range (support) that stops short of that."
+    )
+
+
+def _pole_between(field: Field, low: np.ndarray, high: np.ndarray) -> np.ndarray | None:
+    """Find a point about which every box holds alike, however small. A grid would take seconds."""
+    masses, pole = [], low
+    for point, heights, span in zoom_in(field.log_height, low, high, _CLOSEST):
+        masses.append(np.median(heights) + len(low) * math.log(span))
+        if not masses[-1] > masses[0] - math.log(_FADES) > -math.inf:
+            return None
+        pole = np.where(abs(point) < span * (high - low), 0, point)
+    return pole
+
+
+def _least_nearby(log_c: np.ndarray, lost: np.ndarray) -> np.ndarray:
+    """Give each node the least known value in its cell, so that no series has a cliff to cross."""
+    cells = in_cells(np.where(lost, math.inf, log_c))
+    least = cells.min(axis=tuple(range(1, cells.ndim, 2)), keepdims=True)
+    least[least == math.inf] = least.min()
+    return np.broadcast_to(least, cells.shape).reshape(lost.shape)
 
 
 def _mass_beside(lost: np.ndarray, masses: np.ndarray) -> float:
@@ -240,12 +284,12 @@ def _refined(panels: Panels, axis: int, log_c: np.ndarray, masses: np.ndarray) -
     c = np.exp(log_c - log_c.max(axis=0))  # NaN along a line that has lost a node
     relative = np.maximum(GAUSS.remainder(log_c), GAUSS.remainder(c) / c.mean(axis=0))
     errors = (np.fmin(relative, 1) * masses.sum(axis=0)).sum(axis=1)
-    rough = errors > ACCURACY * masses.sum(axis=(0, 2)) + _NEGLIGIBLE * masses.sum()
-    if not rough.any():
-        return panels
-    cuts = (panels.lefts + panels.widths / 2)[rough]
-    for end in (0, -1):
-        if rough[end] and panels.widths[end] < _SINGULAR_END:
-            cuts = np.delete(cuts, end)
-            cuts = np.insert(cuts, -end * len(cuts), abs(end + panels.widths[end] / _GRADING))
-    return Panels(np.union1d(panels.edges, cuts), GAUSS)
+    allowed = ACCURACY * masses.sum(axis=(0, 2)) + _NEGLIGIBLE * masses.sum()
+    edges = [panels.edges]
+    for index in np.flatnonzero(errors > allowed):
+        left, width = panels.lefts[index], panels.widths[index]
+        if width < _SINGULAR_END and index in (0, len(errors) - 1):
+            edges.append(width / _GRADING if index == 0 else 1 - width / _GRADING)
+        else:
+            edges.append(np.array([left + width / 2]))
+    return Panels(np.sort(np.concatenate(edges)), GAUSS) if edges[1:] else panels

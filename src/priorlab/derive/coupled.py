@@ -10,10 +10,18 @@ from priorlab.numerics.panels import GAUSS, Panels, invert_integral, sum_series
 from priorlab.priors.base import Prior
 from priorlab.priors.joint import Joint
 from priorlab.priors.modified import periodic
+from priorlab.priors.numerical import CAUTION
 from priorlab.priors.points import Columns
 
 _BLOCK = 512  # points at a time: each gathers thousands of entries of the table
+_OVERSHOOT = 2  # in ln c, above a cell's nodes: more is a swing beside nodes that were lost
 _REMOTE = 1e-3  # in a tail that holds less, the table is refined for its mass, not its digits
+
+
+def in_cells(values: np.ndarray) -> np.ndarray:
+    """Divide each axis of a grid in two: its panels, and the nodes within a panel."""
+    count = len(GAUSS.nodes)
+    return values.reshape([n for size in values.shape for n in (size // count, count)])
 
 
 class Coupling:
@@ -25,6 +33,11 @@ class Coupling:
     def __init__(self, panels: Sequence[Panels], log_density: np.ndarray) -> None:
         self.panels = panels
         self._log_table = self._by_cell(log_density)
+        nodes = tuple(range(len(panels), 2 * len(panels)))
+        self._ceilings = self._log_table.max(axis=nodes) + _OVERSHOOT
+        remainders = [GAUSS.remainder(np.moveaxis(self._log_table, axis, 0)) for axis in nodes]
+        self._errors = np.max(remainders, axis=(0, *nodes[1:]))
+        self._errors[self._log_table.max(axis=nodes) < math.log(_REMOTE)] = math.inf
         marginals = [np.exp(log_density)]
         for later in panels[:0:-1]:
             marginals.insert(0, marginals[0] @ later.weights.T.ravel())
@@ -33,8 +46,7 @@ class Coupling:
     @staticmethod
     def _by_cell(values: np.ndarray) -> np.ndarray:
         """Index by the panel on every axis, and then by the node on every axis."""
-        count = len(GAUSS.nodes)
-        split = values.reshape([n for size in values.shape for n in (size // count, count)])
+        split = in_cells(values)
         return split.transpose([*range(0, split.ndim, 2), *range(1, split.ndim, 2)]).copy()
 
     def _interpolate(self, table: np.ndarray, u: np.ndarray) -> np.ndarray:
@@ -56,7 +68,16 @@ class Coupling:
         return values / totals[:, :, None], (masses.cumsum(axis=1) - masses) / totals
 
     def logpdf(self, u: np.ndarray) -> np.ndarray:
-        return self._interpolate(self._log_table, u)[None]
+        return np.minimum(self._interpolate(self._log_table, u), self._ceilings[self._cell(u)])[
+            None
+        ]
+
+    def log_error(self, u: np.ndarray) -> np.ndarray:
+        """Estimate the error of `logpdf`, which is let grow where there is little probability."""
+        return self._errors[self._cell(u)][None]
+
+    def _cell(self, u: np.ndarray) -> tuple[np.ndarray, ...]:
+        return tuple(panels.locate(row)[0] for panels, row in zip(self.panels, u, strict=True))
 
     def from_unit(self, shares: np.ndarray) -> np.ndarray:
         u, rows = shares.copy(), np.arange(shares.shape[1])
@@ -135,11 +156,12 @@ class DerivedJoint(Joint):
         return self._coupled("to_unit", self._each("cdf", columns))
 
     def doubtful(self, *columns: np.ndarray) -> np.ndarray:
-        """Tell where the density may miss its `accuracy`, far out in a tail."""
-        edge = np.max([abs(u - 0.5) for u in self._each("cdf", columns)], axis=0)
-        remote = (self._coupling is not None) & (edge > 0.5 - _REMOTE)
-        inside = sum(self._each("logpdf", columns)) > -math.inf
-        return inside & (remote | np.any(self._each("doubtful", columns), axis=0))
+        """Tell where the density may miss its `accuracy`, since it is slight there."""
+        doubts, u = self._each("doubtful", columns), self._each("cdf", columns)
+        if self._coupling is not None:
+            doubts += [abs(share - 0.5) > 0.5 - _REMOTE for share in u]
+            doubts.append(self._coupled("log_error", u)[0] > self.accuracy / CAUTION)
+        return (sum(self._each("logpdf", columns)) > -math.inf) & np.any(doubts, axis=0)
 
     def __repr__(self) -> str:
         ranges = zip(self.names, self.margins, strict=True)

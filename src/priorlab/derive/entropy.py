@@ -26,7 +26,9 @@ _LARGEST = 1e150  # so that the square of a function's value is still a float
 _WINDOW = 100  # times the span within which every function meets its average
 _CROWDING = 0.3  # once one node holds this share of the probability, the table must follow
 _MOST_TURNS = 200  # each narrows the density severalfold, so these span every float
-_ESCAPING = 1e-6  # the share of an average that may rest on the outermost two decades
+_ESCAPING, _OUTERMOST = 1e-6, 100  # the share of an average that may rest on the last two decades
+_ROUNDING = 4 * EPSILON  # of a constraint's function
+_ON_THE_EDGE = 50 * EPSILON  # a mean this near the last outcome, as 6 for a die, counts as met
 _NO_EFFECT = 1e-9  # a change in ln p, over the body of the prior, that only rounding would give
 
 
@@ -143,8 +145,7 @@ def _discrete(outcomes: np.ndarray, moments: _Moments, measure: Any) -> Discrete
     if weights.shape != outcomes.shape or not (weights.min() >= 0 < weights.sum() < math.inf):
         raise ValueError("The measure needs one finite weight, zero or more, for each outcome.")
     excess, log_weights = moments.excess(outcomes), log(weights)
-    # A mean on the very edge, such as 6 for a die, is met in the limit: `slack` stops there.
-    slack = 50 * EPSILON * np.median(abs(excess), axis=1)
+    slack = _ON_THE_EDGE * np.median(abs(excess), axis=1)
     multipliers, converged = solve(excess, log_weights, np.zeros(len(excess)), slack=slack)
     if not converged:
         raise ValueError(INFEASIBLE)
@@ -201,7 +202,7 @@ class _Problem:
         for row, size in enumerate(self.sizes):
             # Logarithmic far from the function's average, so it has detail just where that is met.
             def outline(x: np.ndarray, row: int = row, size: float = size or 1) -> Any:
-                return np.arcsinh(moments.excess(x)[row] / size), 4 * EPSILON
+                return np.arcsinh(moments.excess(x)[row] / size), _ROUNDING
 
             self.tables = self._tabulate(outline, self.tables, math.inf, witnesses)
 
@@ -216,7 +217,7 @@ class _Problem:
     def tilted(self, multipliers: np.ndarray) -> LogDensity:
         def log_density(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             excess = self.moments.excess(x)
-            rounding = 4 * EPSILON * abs(multipliers) @ (abs(excess) + self.sizes[:, None])
+            rounding = _ROUNDING * abs(multipliers) @ (abs(excess) + self.sizes[:, None])
             return self.measure.log_values(x) + multipliers @ excess, rounding
 
         return log_density
@@ -252,7 +253,7 @@ class _Problem:
             return None
         shares = abs(excess) * np.exp(normalise(log_weights + multipliers @ excess)[0])
         # An average that rests on the outermost nodes would change if they went further.
-        outermost = (abs(x) > abs(x).max() / 100) & ~np.isfinite(self.support).all()
+        outermost = (abs(x) > abs(x).max() / _OUTERMOST) & ~np.isfinite(self.support).all()
         if (shares[:, outermost].sum(axis=1) > _ESCAPING * shares.sum(axis=1)).any():
             return None
         # A multiplier that is zero but for rounding would still rule the far tails.

@@ -7,20 +7,24 @@ from typing import Any, NoReturn
 import numpy as np
 
 from priorlab.numerics.calling import UserFunction, describe
-from priorlab.numerics.derivatives import RUNG, best_steps, derivative, determinant
-from priorlab.numerics.ranges import Interval, irregular, room_in_box, stretches, within
+from priorlab.numerics.derivatives import RUNG, best_steps, derivative
+from priorlab.numerics.matrices import determinant
+from priorlab.numerics.ranges import ON_AN_END, Interval, irregular, room_in_box, stretches, within
+from priorlab.numerics.zoom import zoom_in
 
 # The natural size of a step is unknown, and may vary along the range: 1e-3 is tried first, and
 # then rungs a factor of 30 apart, out to 1e±47 times that.
 _FIRST_STEP, _REACH = 1e-3, 32
 _AIM = 3e-11  # the relative error at which no other step is tried: near the best that any gives
 _IDENTITY = 1e-4  # this need only catch a plain mistake, since finite steps confirm the result
+_MOSTLY = 0.9  # of the images must be finite; far out, a sound formula may overflow
+_REHEARSED, _REHEARSED_POINTS = (1e-30, 1e-15, 1e15, 1e30, 0.3), 12  # steps that span the ladder
 TRUSTED = 1e-3  # a generator with a larger relative error counts as not measured
 
 CENTRAL = [1e-6, 1 - 1e-6]  # quantiles between which a barrier would matter
 _SAMPLES = 150  # of the body and of the extremes of each side, along a line
-_ZOOMS, _ZOOM_POINTS = 7, 33  # each narrows 16-fold, so a simple zero falls below _VANISHES
 _SHARP_DIP, _VANISHES = 0.7, 1e-7  # of the volume beside it, before and after zooming in
+_CLOSEST = 1e-8  # of a dip's width: so near to a simple zero, the volume has vanished
 
 
 class Action:
@@ -39,8 +43,8 @@ class Action:
     def require_identity(self, points: np.ndarray) -> None:
         start = self.at_rest(points)
         allowed = _IDENTITY * np.minimum(abs(points), np.ptp(points, axis=1, keepdims=True))
-        strays = ~(abs(start - points) <= allowed + 1e-12 * abs(points).max(axis=1)[:, None])
-        if np.isfinite(start).mean() > 0.9:  # Far out, a sound formula may overflow.
+        strays = ~(abs(start - points) <= allowed + ON_AN_END * abs(points).max(axis=1)[:, None])
+        if np.isfinite(start).mean() > _MOSTLY:
             strays &= np.isfinite(start)
         if strays.any():
             index = strays.any(axis=0).argmax()
@@ -49,8 +53,12 @@ class Action:
                 f"{self.describe(points[:, index])} to {self.describe(start[:, index])}. For a "
                 "factor λ, write np.exp(t), and return an angle within its range."
             )
-        for size in (1e-30, 1e-15, 1e15, 1e30, 0.3):
-            self.move(points[:, :: len(points[0]) // 12], np.full(self.steps, size), rehearse=True)
+        for size in _REHEARSED:
+            self.move(
+                points[:, :: len(points[0]) // _REHEARSED_POINTS],
+                np.full(self.steps, size),
+                rehearse=True,
+            )
 
     def at_rest(self, points: np.ndarray) -> np.ndarray:
         """The identity's image, which for an angle is the same direction within its range."""
@@ -61,34 +69,37 @@ class Action:
 
     def field(self, points: np.ndarray, which: int, rungs: np.ndarray) -> np.ndarray:
         """Return one generator and its error, shape (2, d, n), with each point's own step."""
-        result, direction = np.empty((2, *points.shape)), np.eye(self.steps)[which]
+        if rungs.min() == rungs.max():
+            return self._field_at_rung(points, which, rungs[0])
+        result = np.empty((2, *points.shape))
         for rung in np.unique(rungs):
-            rows = rungs == rung
-
-            def moved(times: np.ndarray, at: np.ndarray = points[:, rows]) -> np.ndarray:
-                return np.array([self.move(at, t * direction) for t in times.ravel()])
-
-            speed, error = derivative(moved, 0.0, _FIRST_STEP * RUNG**rung)
-            # A coordinate that the map returns untouched carries no rounding error.
-            result[:, :, rows] = speed, np.where(speed == 0, 0, error)
+            rows = np.flatnonzero(rungs == rung)
+            result[:, :, rows] = self._field_at_rung(points.take(rows, 1), which, rung)
         return result
+
+    def _field_at_rung(self, points: np.ndarray, which: int, rung: int) -> np.ndarray:
+        direction = np.eye(self.steps)[which]
+
+        def moved(times: np.ndarray) -> np.ndarray:
+            return np.array([self.move(points, t * direction) for t in times.ravel()])
+
+        speed, error = derivative(moved, 0.0, _FIRST_STEP * RUNG**rung)
+        # A coordinate that the map returns untouched carries no rounding error.
+        return np.array([speed, np.where(speed == 0, 0, error)])
 
     def generator(self, points: np.ndarray, which: int, sizes: np.ndarray) -> tuple[Any, ...]:
         """Return a generator (d, n), its error relative to `sizes`, and the rung of each step."""
 
         def estimate(rows: np.ndarray, rung: int) -> tuple[np.ndarray, np.ndarray]:
-            speed, error = self.field(points[:, rows], which, np.full(rows.size, rung))
+            speed, error = self._field_at_rung(points[:, rows], which, rung)
             speed, error = speed / sizes[:, rows], error / sizes[:, rows]
             return speed.T, error.max(axis=0) / abs(speed).max(axis=0)
 
         speed, error, rungs = best_steps(estimate, points.shape[1], _REACH, _AIM)
         return np.nan_to_num(speed.T) * sizes, error, rungs
 
-    def require_one_orbit(self, anchors: np.ndarray, spans: Any = None) -> None:
-        """Refuse a place where the generators lose rank, on lines through some points.
-
-        `spans` limit each line to where the probability is, since far beyond it noise can dip too.
-        """
+    def volume_near(self, anchors: np.ndarray) -> Callable[[np.ndarray], tuple[Any, Any]]:
+        """Make a function for the volume that the generators span, and whether it was measured."""
         sizes = np.median(room_in_box(anchors, self.box), axis=1)[:, None]
         fields = [self.generator(anchors, a, sizes + 0 * anchors)[0] for a in range(self.steps)]
         norms = np.array([abs(field / sizes).max() or 1 for field in fields])[:, None, None]
@@ -102,6 +113,14 @@ class Action:
             minors = [determinant(matrices[:, list(rows)]) for rows in choices]
             return np.hypot.reduce(np.abs(minors)), (errors < TRUSTED).sum(axis=0) >= len(points)
 
+        return volume
+
+    def require_one_orbit(self, anchors: np.ndarray, spans: Any = None) -> None:
+        """Refuse a place where the generators lose rank, on lines through some points.
+
+        `spans` limit each line to where the probability is, since far beyond it noise can dip too.
+        """
+        volume = self.volume_near(anchors)
         u = irregular(_SAMPLES)
         for axis, interval in enumerate(self.box):
             x = np.unique([f(u) for s in stretches([interval]) for f in (s.body, s.extremes)])
@@ -109,7 +128,7 @@ class Action:
             lines = np.repeat(anchors[:, :, None], len(x), axis=2)
             lines[axis] = x
             volumes, sure = (
-                v.reshape(lines.shape[1:]) for v in volume(lines.reshape(len(sizes), -1))
+                v.reshape(lines.shape[1:]) for v in volume(lines.reshape(len(lines), -1))
             )
             for line, values, keep in zip(lines.swapaxes(0, 1), volumes, sure, strict=True):
                 if (place := _zero_of(volume, line[:, keep], values[keep])) is not None:
@@ -134,12 +153,8 @@ def _zero_of(volume: Callable[..., Any], line: np.ndarray, values: np.ndarray) -
     if dips.min() > _SHARP_DIP:
         return None
     index = dips.argmin() + 1
-    outer, beside = line[:, [index - 1, index + 1]], higher[index - 1]
-    for _ in range(_ZOOMS):
-        line = np.linspace(line[:, index - 1], line[:, index + 1], _ZOOM_POINTS, axis=1)
-        values = volume(line)[0]
-        index = values[1:-1].argmin() + 1
-        if values[index] < _VANISHES * beside:
-            at_zero = abs(line[:, index]) < np.sqrt(_VANISHES) * np.ptp(outer, axis=1)
-            return np.where(at_zero, 0, line[:, index])
+    low, high = line[:, index - 1], line[:, index + 1]
+    for point, depths, _ in zoom_in(lambda at: -volume(at)[0], low, high, _CLOSEST):
+        if -depths.max() < _VANISHES * higher[index - 1]:
+            return np.where(abs(point) < np.sqrt(_VANISHES) * (high - low), 0, point)
     return None

@@ -6,12 +6,21 @@ The shortcut 1/|det Ξ| would give the Haar measure of the other side.
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorlab.derive.assembly import ACCURACY, GridCache, assemble, find_base, on_line, scatter
+from priorlab.derive.assembly import (
+    ACCURACY,
+    GridCache,
+    assemble,
+    by_blocks,
+    centre,
+    find_base,
+    on_line,
+    scatter,
+)
 from priorlab.derive.generators import CENTRAL, TRUSTED, Action
 from priorlab.derive.noisy import normalise_noisy
 from priorlab.derive.slopes import integrate_slope
@@ -25,6 +34,11 @@ _CURL_STEP = 3e-2  # and for differences of those
 _SIGNIFICANT = 30  # times its estimated error, before a misfit or a curl counts
 _WIDESPREAD = 0.2  # of the points: a true conflict is everywhere, and a seam's only here and there
 _SHARES = 0.02, -0.13, 0.41, -1.1  # finite steps, in units of the prior's own width
+_MIXED = 0.6, -0.4, 0.3  # of each step, in one that takes them all at once
+_CHANGED, _STRAYS = 10 * ACCURACY, 0.01  # in ln p; and the share of points that a seam may change
+_SINGULAR = 1e-9  # a smaller singular value is rounding, whatever the generators' errors claim
+_SLICE_ACCURACY = ACCURACY / 10  # since the errors of the slices and the interaction add up
+_ANCHORS = 0.2, 0.45, 0.8  # quantiles, through which lines are searched for a barrier
 _FEWEST_KEPT = 20  # points that stay in the range, over all those steps
 _DEPTH = 25  # e-folds: a slice is followed down to 1e-11, the thinnest panel of a joint table
 
@@ -37,13 +51,13 @@ class Gradient(NamedTuple):
 
 def haar_prior(action: Action) -> Any:
     box = action.box
-    action.require_identity(scatter(box, None, 100))
+    action.require_identity(scatter(box, 100))
 
     def error_at(points: np.ndarray) -> np.ndarray:
         return (_gradient(action, points, None).error * room_in_box(points, box)).max(axis=0)
 
     base = find_base(box, error_at)
-    if base is None and np.isfinite(error_at(scatter(box, None, 8))).all():
+    if base is None and np.isfinite(error_at(scatter(box))).all():
         raise ValueError(
             "The group's formula loses too many digits on this range. Measure each parameter from "
             "a nearby origin, such as a date from the first one."
@@ -54,18 +68,20 @@ def haar_prior(action: Action) -> Any:
             "directions, so they do not determine one prior. Add a step. If two steps together "
             "reach a new direction, as two rotations do, give that direction a step of its own."
         )
-    nearby = scatter(box, base, 24)
+    nearby = scatter(box, 24, base)
     _require_solvable(action, nearby, base)
     try:
-        prior = assemble(lambda at: _Field(action, at), base, action.names, "invariant prior")
+        field, slices, base = centre(partial(_Field, action), base, action.names)
     except ValueError:
-        action.require_one_orbit(nearby[:, :3])  # A barrier often makes the prior improper.
+        action.require_one_orbit(nearby[:, :3])  # A barrier often makes a slice improper.
         raise
-    margins = getattr(prior, "margins", [prior])
-    anchors = np.array(
-        [margin.ppf(np.roll([0.2, 0.45, 0.8], i)) for i, margin in enumerate(margins)]
-    )
-    action.require_one_orbit(anchors, [margin.ppf(CENTRAL) for margin in margins])
+    anchors = np.array([along.ppf(np.roll(_ANCHORS, i)) for i, along in enumerate(slices)])
+    action.require_one_orbit(anchors, [along.ppf(CENTRAL) for along in slices])
+    try:
+        prior = slices[0] if len(box) == 1 else assemble(field, slices, base, action.names)
+    except ValueError:
+        action.require_one_orbit(nearby[:, :3])  # It may lie further out than the slices reach.
+        raise
     _confirm(prior, action)
     return prior
 
@@ -104,7 +120,7 @@ def _gradient(action: Action, points: np.ndarray, base: np.ndarray | None) -> Gr
     solution = -inverse @ divergence
     slack = doubt + errors @ abs(solution)
     weakest = singular[:, -1] * (action.steps >= d)
-    spans = weakest > _SIGNIFICANT * errors.max(axis=(1, 2)) + TRUSTED**3
+    spans = weakest > _SIGNIFICANT * errors.max(axis=(1, 2)) + _SINGULAR
     misfit = abs(matrix @ solution + divergence).max(axis=1) - _SIGNIFICANT * slack.max(axis=1)
     units = scale[:, 0].T * sizes
     error = np.where(spans, (abs(inverse) @ slack)[:, :, 0].T / units, math.inf)
@@ -135,10 +151,18 @@ class _Field:
 
     def __init__(self, action: Action, base: np.ndarray) -> None:
         self.action, self.base = action, base
-        self._grids = [GridCache(self._component(axis)) for axis in range(len(base))]
+        self._grids = [GridCache() for _ in base]
 
-    def _component(self, axis: int) -> Any:
-        return lambda points: _gradient(self.action, points, self.base).value[axis]
+    def _slope(self, axis: int, points: np.ndarray) -> np.ndarray:
+        return by_blocks(lambda at: _gradient(self.action, at, self.base).value[axis], points)
+
+    @cached_property
+    def _volume(self) -> Any:
+        return self.action.volume_near(self.base[:, None])
+
+    def log_height(self, points: np.ndarray) -> np.ndarray:
+        volume, measured = self._volume(points)
+        return np.where(measured, -np.log(volume), math.nan)
 
     def slice_along(self, axis: int) -> NumericalPrior:
         def slope(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -148,7 +172,9 @@ class _Field:
         low, high = interval = self.action.box[axis]
         try:
             log_density = integrate_slope(slope, interval, self.base[axis])
-            return normalise_noisy(log_density, interval, "invariant prior", ACCURACY / 10, _DEPTH)
+            return normalise_noisy(
+                log_density, interval, "invariant prior", _SLICE_ACCURACY, _DEPTH
+            )
         except ImproperError as error:
             if low < error.where < high:
                 self.action.refuse_barrier(f"{self.action.names[axis]} = {error.where:.4g}")
@@ -166,7 +192,7 @@ class _Field:
             # The earlier axes range over the grid, with the base point's own line added last.
             earlier = [np.append(x[i], self.base[i]) for i in range(axis)]
             later = [self.base[[i]] for i in range(axis + 1, len(x))]
-            slopes = self._grids[axis]([*earlier, x[axis], *later])
+            slopes = self._grids[axis](partial(self._slope, axis), [*earlier, x[axis], *later])
             slopes = slopes.reshape(slopes.shape[: axis + 1])
             excess = slopes[(slice(-1),) * axis] - slopes[(-1,) * axis]
             start = margins[axis].cdf(self.base[axis])
@@ -185,7 +211,7 @@ def _confirm(prior: Any, action: Action) -> None:
     sizes = widths[:, None] + 0 * points
     speeds = [action.generator(points, a, sizes)[0] / sizes for a in range(action.steps)]
     natural = np.nan_to_num(1 / np.median(abs(np.array(speeds)).max(axis=1), axis=1), posinf=1)
-    directions = [*np.diag(natural), natural * np.resize([0.6, -0.4, 0.3], action.steps)]
+    directions = [*np.diag(natural), natural * np.resize(_MIXED, action.steps)]
 
     def log_p(at: np.ndarray) -> np.ndarray:
         at = np.where(np.isfinite(at), at, points)
@@ -198,7 +224,7 @@ def _confirm(prior: Any, action: Action) -> None:
         residual = log_p(images) + np.log(abs(stretch)) - before
         kept = np.isfinite(residual) & (error < ACCURACY)
         compared += kept.sum()
-        if (abs(residual[kept]) > 10 * ACCURACY).sum() > kept.sum() / 100:
+        if (abs(residual[kept]) > _CHANGED).sum() > _STRAYS * kept.sum():
             raise ValueError(
                 "These maps are not a group with an invariant prior: the finite step "
                 f"({', '.join(f'{step:.3g}' for step in t + 0)}) changes the prior that the "

@@ -1,6 +1,8 @@
 """Jeffreys' rule: a prior from the Fisher information of a model."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,16 @@ from priorlab.derive.assembly import (
     ACCURACY,
     GridCache,
     assemble,
+    by_blocks,
+    centre,
     find_base,
     on_line,
     scatter,
     with_angles,
 )
-from priorlab.derive.fisher import Model, log_root_information
+from priorlab.derive.families import ChainRule, OtherFamilyError, has_formula
+from priorlab.derive.fisher import REACH, Model, log_root_information
+from priorlab.derive.freezing import quick_freezing
 from priorlab.derive.models import as_model
 from priorlab.derive.noisy import NoSignalError, as_box, normalise_noisy, parameter_names
 from priorlab.numerics.calling import argument_names
@@ -24,9 +30,16 @@ from priorlab.priors.numerical import NumericalPrior
 _DEPTH = 16  # e-folds: below this, probability is a thousandth of the accuracy
 _ROW, _DEGREE = 64, 9  # a smooth log likelihood is a polynomial of this degree along such a row
 _ANOMALY = 1e-6  # of its range along the row; a change of 1e-4 in the score leaves that much
+_LEVEL = (
+    1e-3  # of its size: the least range that it is credited with, so that rounding is no anomaly
+)
 _ZOOMS = 3  # each narrows 16-fold, which takes a step of the scan below that of a derivative
 _MOSTLY_NOISE = 0.1  # an error in ln p at which a node of the table counts as lost
+# On a grid, the first step will do if its error is this small, or is once it has been multiplied
+# by the interaction, as a share of that at the base point.
+_GOOD_ENOUGH, _HARMLESS = ACCURACY / 30, 1e-8
 _FRESH_DRAWS = 200  # they meet most features that hold 1% of the probability
+_MEAN_MISS = 3 * ACCURACY  # in ln p, over those draws
 _NO_INFORMATION = "The data do not depend on the parameter, so there is no information."
 
 
@@ -46,8 +59,8 @@ def jeffreys_prior(model: Callable[..., Any], support: Any) -> Any:
     model : callable
         Takes the parameters, and returns the scipy distribution of an observation, or a list of the
         probabilities of its outcomes. An array of distributions stands for independent
-        observations, as in a regression. Write it with numpy: one that needs single numbers, as
-        ``math`` and ``if`` do, takes 10 to 30 seconds for each parameter.
+        observations, as in a regression. One written with numpy is quicker than one that needs
+        single numbers, as ``math`` and ``if`` do.
     support : (low, high), or up to three such pairs
         The range. It may be infinite if the prior can be normalised there.
 
@@ -76,32 +89,47 @@ def jeffreys_prior(model: Callable[..., Any], support: Any) -> Any:
     """
     box = as_box(support)
     names = parameter_names(_arguments(model), len(box))
-    with np.errstate(all="ignore"):
-        base = scatter(box, None, 1)[:, 0]
+    with np.errstate(all="ignore"), quick_freezing():
+        base = scatter(box, 1)[:, 0]
         lines = [
             on_line(base, axis, side.body(irregular(50)))
             for axis, interval in enumerate(box)
             for side in stretches([interval])
         ]
         regular = as_model(model, np.hstack(lines), names)
-        if len(box) == 1:
-            prior = _Field(regular, box, base).slice_along(0)
-        else:
-            prior = _joint(_Field(regular, box, base), names)
+        field_at = partial(_Field, regular, _information(regular, np.hstack(lines)), box)
+        prior = field_at(base).slice_along(0) if len(box) == 1 else _joint(field_at, base, names)
         data = regular.typical(base[:, None])
         return with_angles(
             prior, box, lambda at: regular.log_likelihood(at, data.repeat(at.shape[1], axis=0))
         )
 
 
-def _joint(field: "_Field", names: Sequence[str]) -> Any:
+def _information(model: Any, examples: np.ndarray) -> Callable[..., Any]:
+    """Choose the way to ln √det F: the chain rule wherever it applies, and else quadrature."""
+    by_quadrature = partial(log_root_information, model)
+    with suppress(OtherFamilyError):
+        if has_formula(model):
+            by_formula = ChainRule(model, examples)
+
+            def either(*arguments: Any) -> Any:
+                with suppress(OtherFamilyError):
+                    return by_formula(*arguments)
+                return by_quadrature(*arguments)
+
+            return either
+    return by_quadrature
+
+
+def _joint(field_at: Callable[..., "_Field"], start: np.ndarray, names: Sequence[str]) -> Any:
+    field = field_at(start)
     base = find_base(field.box, lambda at: field.log_density(at)[1])
     if base is None:
         raise ValueError(
             "The Fisher information is singular: the data cannot tell the parameters apart, "
             "or do not depend on one of them. Use fewer, or observations of more kinds."
         )
-    prior = assemble(lambda at: _Field(field.model, field.box, at), base, names, "Jeffreys prior")
+    prior = assemble(*centre(field_at, base, names), names)
     _confirm(prior, field)
     return prior
 
@@ -115,16 +143,21 @@ def _arguments(model: Any) -> list[str]:
 class _Field:
     """ln √det F, along the axes through a base point and on grids."""
 
-    def __init__(self, model: Model, box: list[Interval], base: np.ndarray) -> None:
-        self.model, self.box, self.base = model, box, base
-        self._grid = GridCache(self._known)
+    def __init__(
+        self, model: Model, information: Callable[..., Any], box: list[Interval], base: np.ndarray
+    ) -> None:
+        self.model, self._information, self.box, self.base = model, information, box, base
+        self._grid = GridCache()
 
-    def _known(self, points: np.ndarray) -> np.ndarray:
+    def log_density(self, points: np.ndarray, reach: int = REACH) -> tuple[np.ndarray, np.ndarray]:
+        value, error = by_blocks(
+            lambda at: self._information(at, room_in_box(at, self.box), reach), points
+        )
+        return value, error
+
+    def log_height(self, points: np.ndarray) -> np.ndarray:
         value, error = self.log_density(points)
         return np.where(error < _MOSTLY_NOISE, value, np.nan)
-
-    def log_density(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return log_root_information(self.model, points, room_in_box(points, self.box))
 
     def slice_along(self, axis: int) -> NumericalPrior:
         try:
@@ -142,7 +175,24 @@ class _Field:
     def on_grid(
         self, slices: Any, margins: Any, panels: Any, x: Sequence[np.ndarray]
     ) -> np.ndarray:
-        return self._grid(x)
+        def log_product(points: np.ndarray) -> Any:
+            return sum(margin.logpdf(row) for margin, row in zip(margins, points, strict=True))
+
+        base = self.base[:, None]
+        harmless = self.log_height(base) - log_product(base) + np.log(_HARMLESS)
+
+        def at_nodes(points: np.ndarray) -> np.ndarray:
+            # Most nodes of a grid lie off a ridge, and do not repay a search for the best step.
+            value, error = self.log_density(points, reach=0)
+            again = np.flatnonzero(~(error < _GOOD_ENOUGH))
+            stake = (value + np.log(error))[again] - log_product(points[:, again])
+            again = again[~(stake < harmless)]
+            value[~(error < _MOSTLY_NOISE)] = np.nan
+            if again.size:
+                value[again] = self.log_height(points[:, again])
+            return value
+
+        return self._grid(at_nodes, x)
 
     def _suspects(self, axis: int) -> np.ndarray:
         """F is too costly to scan, so scan the likelihood of a few data for anything unsmooth."""
@@ -155,7 +205,7 @@ class _Field:
             z = 2 * (rows - rows[:, :1]) / (rows[:, -1:] - rows[:, :1]) - 1
             basis = np.linalg.qr(np.polynomial.chebyshev.chebvander(np.nan_to_num(z), _DEGREE))[0]
             misfit = abs(values - basis @ (basis.swapaxes(1, 2) @ values))
-            floor = _ANOMALY * (np.ptp(values, axis=1) + 1e-3 * (1 + abs(values).max(axis=1)))
+            floor = _ANOMALY * (np.ptp(values, axis=1) + _LEVEL * (1 + abs(values).max(axis=1)))
             excess = np.nan_to_num(misfit / floor[:, None]).max(axis=2)
             rows, excess = rows[excess.max(axis=1) > 1], excess[excess.max(axis=1) > 1]
             if not rows.size:
@@ -172,7 +222,7 @@ def _confirm(prior: Any, field: _Field) -> None:
     draws = prior.sample(_FRESH_DRAWS, rng=0)
     points = np.array([draws[name] for name in prior.names])
     log_ratio = field.log_density(points)[0] - prior.logpdf(draws)
-    if not np.mean(abs(log_ratio - np.median(log_ratio))) < 3 * ACCURACY:
+    if not np.mean(abs(log_ratio - np.median(log_ratio))) < _MEAN_MISS:
         raise ValueError(
             "The Fisher information varies too finely to be tabulated on this range. Try a "
             "narrower one."

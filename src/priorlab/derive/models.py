@@ -5,17 +5,23 @@ Parameters have shape (d, m). Data and weights have shape (m, nodes, observation
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from priorlab.derive.freezing import family_of, joined
 from priorlab.numerics.calling import Batcher, UserFunction, at_one_point, describe, slip_behind
 from priorlab.priors.foreign import is_discrete, is_distribution
 
 _NODES = 48  # of the tanh-sinh rule at first; a multiple of 3, so that thirds can be compared
-_REHEARSED = 5  # points only, since scipy takes a millisecond to freeze each
+_REHEARSED = 24  # points, at which arrays must agree with single numbers
 _SPAN = 3  # of its variable, which reaches quantiles of 1e-14
-_SPENT = 1e-13  # the probability of a run's last terms, at which a sum over counts stops
+_SAME_END = 1e-14  # relative: an end of the data's range that moves less has only been rounded
+_SPENT, _LAST_TERMS = (
+    1e-13,
+    8,
+)  # the probability of a run's last terms, at which a sum over counts stops
 _LARGEST_COUNT = 1e13  # beyond this, scipy's logpmf has no digits left
 _STRIDES_ACROSS, _STRIDES_CLEAR = 4, 32  # between the quartiles, and from either to its end
 _FINER = 25  # times as many terms at the second level
@@ -84,7 +90,7 @@ class Distributions:
     """A model that returns a scipy distribution or a prior, or an array of independent ones."""
 
     def __init__(self, model: Callable[..., Any], example: Any) -> None:
-        self._model, self._example, self._batcher = model, example, Batcher("The model")
+        self._model, self.example, self._batcher = model, example, Batcher("The model")
         self.discrete = is_discrete(example)
         self.finest = 1 if self.discrete else 6
         self._quantile = "ppf" if hasattr(example, "ppf") else "icdf"
@@ -97,37 +103,56 @@ class Distributions:
             return zeros + np.where(np.arange(2)[:, None], high, low)
 
         few = theta[:, np.linspace(0, theta.shape[1] - 1, _REHEARSED, dtype=int)]
-        self._apply(self._log_chance, few, self.typical(few), rehearse=True)
-        found = self._apply(ends, theta, np.zeros((theta.shape[1], 2, self.observations)))
+        self.apply(self._log_chance, few, self.typical(few), rehearse=True)
+        found = self.apply(ends, theta, np.zeros((theta.shape[1], 2, self.observations)))
         defined = ~np.isnan(found).any(axis=(1, 2))
-        if not np.allclose(found[defined], found[defined][:1], rtol=1e-14, atol=0):
+        if not np.allclose(found[defined], found[defined][:1], rtol=_SAME_END, atol=0):
             raise ValueError(
                 "The support of the data moves with the parameter, so the model is not regular "
                 "and has no Fisher information. Argue from a symmetry, with pl.invariant_prior."
             )
         return defined
 
-    def _apply(
+    def apply(
         self, ask: Callable[..., Any], theta: np.ndarray, data: np.ndarray, rehearse: bool = False
     ) -> np.ndarray:
+        """Return ``ask(distribution, data)`` for each column of parameters."""
+
         def together(columns: Any) -> Any:
             member = self._model(*(column[:, None, None] for column in columns[1:]))
             return np.broadcast_to(ask(member, columns[0]), data.shape)
 
         def singly(point: Any) -> Any:
-            try:
-                return np.broadcast_to(ask(self._model(*point[1:]), point[0]), data.shape[1:])
-            except (ValueError, ArithmeticError):  # A long step may reach past the range.
-                return np.full(data.shape[1:], math.nan)
+            member = self._member(point[1:])
+            with suppress(ValueError, ArithmeticError):
+                if member is not None:
+                    return np.broadcast_to(ask(member, point[0]), data.shape[1:])
+            return np.full(data.shape[1:], math.nan)
+
+        def in_turn(columns: Any) -> Any:
+            if family_of(self.example) is None:
+                return None
+            points = np.array(columns[1:])
+            # The search for quantiles asks about each point many times in a row.
+            starts = np.flatnonzero(np.diff(points, prepend=math.nan).any(axis=0))
+            members = [self._member(point) for point in zip(*points[:, starts], strict=True)]
+            member = joined(members, np.diff(starts, append=points.shape[1]))
+            return member and np.broadcast_to(ask(member, columns[0]), columns[0].shape)
 
         run = self._batcher.rehearse if rehearse else self._batcher
-        return run(together, singly, [data, *theta])
+        return run(together, singly, [data, *theta], in_turn)
+
+    def _member(self, point: Sequence[float]) -> Any:
+        try:
+            return self._model(*point)
+        except (ValueError, ArithmeticError):  # A long step may reach past the range.
+            return None
 
     def _log_chance(self, member: Any, data: np.ndarray) -> np.ndarray:
         return member.logpmf(data) if self.discrete else member.logpdf(data)
 
     def log_likelihood(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
-        return self._apply(self._log_chance, theta, data)
+        return self.apply(self._log_chance, theta, data)
 
     def typical(self, theta: np.ndarray) -> np.ndarray:
         """The quartiles of the data."""
@@ -135,17 +160,16 @@ class Distributions:
 
     def _quantiles(self, theta: np.ndarray, u: np.ndarray) -> np.ndarray:
         shares = np.broadcast_to(u[:, None], (theta.shape[1], len(u), self.observations))
-        family = type(getattr(self._example, "dist", None))
-        formula = getattr(getattr(family, "_ppf", None), "__qualname__", "") != "rv_generic._ppf"
-        if formula or self.observations > 1 or not self._batcher.takes_arrays:
-            return self._apply(
-                lambda member, at: getattr(member, self._quantile)(at), theta, shares
-            )
+        inverse = getattr(family_of(self.example), "_ppf", None)
+        if getattr(inverse, "__qualname__", "") != "rv_generic._ppf" or self.observations > 1:
+            return self.apply(lambda member, at: getattr(member, self._quantile)(at), theta, shares)
         # With no formula, scipy would solve for one quantile at a time. Solve for all at once.
         from scipy.optimize.elementwise import bracket_root, find_root
 
         def miss(x: np.ndarray, share: np.ndarray, *parameters: np.ndarray) -> np.ndarray:
-            return self._model(*parameters).cdf(x) - share
+            at = np.array([np.broadcast_to(p, x.shape).ravel() for p in parameters])
+            below = self.apply(lambda member, data: member.cdf(data), at, x.reshape(-1, 1, 1))
+            return below.reshape(x.shape) - share
 
         given = (shares, *theta[:, :, None, None])
         bracket = bracket_root(miss, 0.0, args=given, factor=16, maxiter=50).bracket
@@ -185,7 +209,7 @@ class Distributions:
                 # The first terms count however rare, since they may hold all the information.
                 needed = ~(weights <= (_SPENT if run[0] else 0)).all(axis=(0, 2))
                 found.append((data[:, needed], weights[:, needed]))
-                if not (weights[:, -8:] > _SPENT).any():
+                if not (weights[:, -_LAST_TERMS:] > _SPENT).any():
                     break
         data, weights = (np.concatenate(part, axis=1) for part in zip(*found, strict=True))
         return data, weights

@@ -7,8 +7,9 @@ import numpy as np
 
 from priorlab.numerics.ranges import Interval, as_intervals, stretches
 from priorlab.numerics.table import NO_POINTS, LogDensity, Table, trusted_part
-from priorlab.priors.numerical import NumericalPrior
+from priorlab.priors.numerical import PILE_UP, NumericalPrior
 
+_SHORT = -6, 6  # in t: two panels
 _MOST_PARAMETERS = 3  # a table over a fourth would take minutes
 
 
@@ -50,7 +51,7 @@ def normalise_noisy(
         raise NoSignalError
     # A side with no signal keeps a short table, whose noise the prior then weighs.
     tables = [
-        Table(function, part or side.between(-6, 6), accuracy / 10, depth, witnesses)
+        Table(function, part or side.between(*_SHORT), accuracy / PILE_UP, depth, witnesses)
         for part, side in zip(parts, sides, strict=True)
     ]
     return NumericalPrior(function, tables, origin, accuracy)

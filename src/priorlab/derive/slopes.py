@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from priorlab.numerics.panels import GAUSS, Panels
+from priorlab.numerics.panels import GAUSS, NOISE_GAIN, Panels, subdivide
 from priorlab.numerics.ranges import Interval, Stretch, stretches
 from priorlab.numerics.table import LogDensity
 from priorlab.priors.numerical import ImproperError
@@ -13,7 +13,7 @@ from priorlab.priors.numerical import ImproperError
 # Takes a flat array of x. Returns d ln p / dx and its error.
 Slope = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
-_FIRST_WIDTH, _MOST_HALVINGS = 2.0, 14  # in t: down to 1e-4, the finest detail that is promised
+_FIRST_WIDTH, _LEAST_WIDTH = 2.0, 1e-4  # in t; the second is the finest detail that is promised
 _TOLERANCE = 1e-7  # a thousandth of a joint prior's accuracy, since panels' errors add up
 _NOISIEST = 1e-4  # in d ln p / dt; beyond that the slope counts as lost
 _SETTLED = 1e-3  # a smaller d ln p / dt next to zero belongs to a density that is smooth there
@@ -60,19 +60,13 @@ class _Side:
         if edges.size < 3:
             raise ValueError("The group's formula loses too many digits. Try a narrower range.")
 
-        lefts, widths, finished = edges[:-1], np.diff(edges), []
-        for halving in range(_MOST_HALVINGS + 1):
+        def examine(lefts: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
             values, errors = in_t(GAUSS.place(lefts, widths))
-            rough = GAUSS.remainder(values) > _TOLERANCE + 4 * errors.max(axis=0)
-            rough &= halving < _MOST_HALVINGS
-            finished.append(np.vstack([lefts, values])[:, ~rough])
-            if not rough.any():
-                break
-            halves = widths[rough] / 2
-            lefts, widths = np.append(lefts[rough], lefts[rough] + halves), np.tile(halves, 2)
-        found = np.hstack(finished)
-        found = found[:, found[0].argsort()]
-        self.panels, self.slopes = Panels(np.append(found[0], edges[-1]), GAUSS), found[1:]
+            rough = GAUSS.remainder(values) > _TOLERANCE + NOISE_GAIN * errors.max(axis=0)
+            return rough & (widths > _LEAST_WIDTH), [values]
+
+        edges, (self.slopes,) = subdivide(edges, examine, 2)
+        self.panels = Panels(edges, GAUSS)
         self.series = GAUSS.integral @ self.slopes * self.panels.widths / 2
         # Sum outwards from the base, so that a vast ln p in one tail cannot round away the rest.
         self.series[0] += self.panels.offsets(self.series.sum(axis=0), anchor)

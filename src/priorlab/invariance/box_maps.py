@@ -6,7 +6,8 @@ import numpy as np
 
 from priorlab.invariance.transformations import Transformation
 from priorlab.numerics.calling import describe
-from priorlab.numerics.derivatives import determinant, jacobian_matrix
+from priorlab.numerics.derivatives import jacobian_matrix
+from priorlab.numerics.matrices import determinant
 from priorlab.numerics.ranges import Interval, room_in_box
 
 _TARGETS = 128  # enough to meet a fold or a gap that takes up a few per cent of the range

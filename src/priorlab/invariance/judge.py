@@ -19,6 +19,8 @@ _FEWEST_PROBES = 30  # fewer could all miss a density's variation by chance
 _LEAST_OVERLAP = 1e-3  # any smooth density is nearly flat across a thinner one
 _SMALLEST_STEP = 1000  # in tolerances: then a change in the third digit of an exponent shows
 _VARIES = 0.01  # a change in ln p that a plot would show
+_CLEARLY = 100  # times a rounding error or a prior's accuracy: more is no accident
+_LARGEST_WRITTEN = 100  # of a residual: a larger ratio is written as an exponential
 _EVERYDAY_RATIO = 100  # the largest that a reader can picture
 
 
@@ -90,7 +92,7 @@ def digits_to_show(residual: float) -> int:
 
 
 def _ratio(residual: float) -> str:
-    if abs(residual) > 100:
+    if abs(residual) > _LARGEST_WRITTEN:
         return f"exp({residual:.3g})"
     return f"{math.exp(residual):.{digits_to_show(residual)}g}"
 
@@ -101,8 +103,8 @@ def _doubt(
     """Say why a residual of zero would prove nothing, if that is so."""
     scale = np.minimum(abs(survey.points), survey.widths)
     steps = (abs(images - survey.points) / scale).max(axis=0)
-    sharp = tolerance < max(SHARP, 100 * density.floats.eps)
-    if steps[sharp].max(initial=0) < 100 * EPSILON and sharp.any():
+    sharp = tolerance < max(SHARP, _CLEARLY * density.floats.eps)
+    if steps[sharp].max(initial=0) < _CLEARLY * EPSILON and sharp.any():
         return IDENTITY
     if survey.overlap is not None and survey.overlap < _LEAST_OVERLAP:
         return "almost none of the probability stays in the range. Try a smaller step."
@@ -111,7 +113,7 @@ def _doubt(
     # The step must be felt where the density has its features, not only where it is flat.
     innermost = np.where(sharp, abs(survey.points).max(axis=0), math.inf).argmin()
     varies = sharp & (abs(log_p - log_p[innermost]) > _VARIES)
-    felt = steps > _SMALLEST_STEP * tolerance + 100 * density.accuracy
+    felt = steps > _SMALLEST_STEP * tolerance + _CLEARLY * density.accuracy
     if not (felt & (varies if varies.any() else sharp)).any():
         return "the step is so small that any smooth density would pass. Try a larger one."
     return None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -34,13 +34,14 @@ def survey_box(
     density: Density, move: Transformation, ndim: int, box: list[Interval] | None
 ) -> Survey:
     """Probe a box, or without one the support of a joint prior."""
-    joint, units = box is None, _low_discrepancy(ndim)
+    joint, units, given = box is None, _low_discrepancy(ndim), tuple(box or ())
     box = box or [(-math.inf, math.inf)] * ndim
     lows, highs = np.transpose(box)[:, :, None]
 
     def inside(at: np.ndarray) -> np.ndarray:
         in_box = ((lows < at) & (at < highs)).all(axis=0)
-        return in_box & (density.probe(np.where(in_box, at, 0)) > -math.inf) if joint else in_box
+        # NaN marks a place where a derived prior is unsure of its digits, not of its support.
+        return in_box & (density.probe(np.where(in_box, at, 0)) != -math.inf) if joint else in_box
 
     if joint:
         assert isinstance(density.source, Joint)
@@ -48,7 +49,8 @@ def survey_box(
         weights: np.ndarray | None = 1.0 * (np.arange(points.shape[1]) < _BODY)
         scanned = list(zip(points.min(axis=1), points.max(axis=1), strict=True))
     else:
-        (points, weights), scanned = _weighted_probes(density, box, units, inside), box
+        place = partial(_weighted_probes, density, box, units, inside)
+        (points, weights), scanned = density.kept(("probes", *box), place), box
     usable = inside(points)
     in_body = np.arange(points.shape[1]) < _BODY
     if weights is None:
@@ -68,6 +70,7 @@ def survey_box(
         room=lambda at: room_in_box(at, box),
         preimages=mapped.preimages,
         rows=lambda: _scan_each_axis(scanned, anchors),
+        ranges=given,
         resolution=_RESOLUTION,
         overlap=overlap,
         # A map that keeps a proper density, and loses none of it, must cover all of it too.

@@ -11,6 +11,7 @@ from priorlab.priors.base import Prior
 from priorlab.priors.density import Density
 
 _BODY, _EXTREMES, _QUANTILES = 512, 192, 64  # probes: two a decade in the extremes
+_MOST_SHARING = 4  # sides that share those probes; any more get as many again
 _OUTERMOST = 6  # of the extremes: those beyond 1e42
 _LEVEL = 0.1  # a tail that falls by less in ln p over 45 decades is not falling
 _OFF_CENTRE = 0.382  # a place in an interval that no simple map leaves fixed
@@ -19,8 +20,8 @@ _OFF_CENTRE = 0.382  # a place in an interval that no simple map leaves fixed
 def survey_line(density: Density, move: Transformation, pieces: list[Interval]) -> Survey:
     """Find the overlap first and probe inside it, so that a thin one is not taken for empty."""
     ends = np.ravel(pieces)
-    x = np.sort(np.concatenate(_probes(pieces)))
     if move.inverse is None:
+        x = np.sort(np.concatenate(_probes(pieces)))
         wraps = require_one_to_one(move, x, pieces)
         crossings, onto = crossings_of(move, x, pieces), is_onto(move, pieces, wraps)
     else:
@@ -35,17 +36,19 @@ def survey_line(density: Density, move: Transformation, pieces: list[Interval]) 
     modest = abs(body) < everyday_size(ends)
     body, extremes = body[modest], np.concatenate([body[~modest], extremes])
     width, share = ends[-1] - ends[0], None
-    if (prior := _as_proper(density, pieces)) is not None:
-        below = prior.cdf(np.array([*pieces, *overlap]))
-        whole, part = np.split(below, [len(pieces)])
-        quantiles = prior.ppf(whole.min() + np.ptp(whole) * irregular(_QUANTILES))
+    prior, quantiles = density.kept(("quantiles", *pieces), lambda: _quantiles(density, pieces))
+    if prior is not None:
+        whole, part = np.split(prior.cdf(np.array([*pieces, *overlap])), [len(pieces)])
         body, width = np.concatenate([body, quantiles]), min(width, np.ptp(quantiles) or width)
         share = min(float(np.diff(part).sum() / np.diff(whole).sum()), 1.0)
     points = np.concatenate([body, extremes])
 
+    # A point within rounding of an end may as well be on it.
+    margins = np.where(np.isfinite(ends), ranges.ON_AN_END / 10 * abs(ends), 0).reshape(-1, 2)
+    clear = (pieces + margins * [1, -1]).tolist()
+
     def inside(at: np.ndarray) -> np.ndarray:
-        margin = ranges.ON_AN_END / 10 * abs(at[0])
-        return within(at[0], pieces) & (room(at[0], pieces) > margin)
+        return within(at[0], clear) & (at[0] != 0)
 
     def preimages(at: np.ndarray) -> np.ndarray:
         images = move.images(points[None])[0]
@@ -60,6 +63,7 @@ def survey_line(density: Density, move: Transformation, pieces: list[Interval]) 
         room=lambda at: room(at, pieces),
         preimages=move.inverse.images if move.inverse else preimages,
         rows=lambda: ranges.in_rows(ranges.scan(pieces), ROW)[None],
+        ranges=tuple(pieces),
         resolution=ranges.resolution(pieces),
         overlap=share,
         onto=lambda: onto and bool(stays.all()),
@@ -68,10 +72,18 @@ def survey_line(density: Density, move: Transformation, pieces: list[Interval]) 
 
 def _probes(intervals: list[Interval]) -> tuple[np.ndarray, np.ndarray]:
     sides = stretches(intervals)
-    shared = min(max(len(sides), 1), 4)
+    shared = min(max(len(sides), 1), _MOST_SHARING)
     body = [side.body(irregular(_BODY // shared)) for side in sides]
     extremes = [side.extremes(irregular(_EXTREMES // shared)) for side in sides]
     return np.ravel(body), np.ravel(extremes)
+
+
+def _quantiles(density: Density, pieces: list[Interval]) -> tuple[Prior | None, np.ndarray]:
+    """The density as a prior, if it is proper, and probes spread evenly over its probability."""
+    if (prior := _as_proper(density, pieces)) is None:
+        return None, np.empty(0)
+    below = prior.cdf(np.array(pieces)) if prior is density.source else np.array([0, 1])
+    return prior, prior.ppf(below.min() + np.ptp(below) * irregular(_QUANTILES))
 
 
 def _as_proper(density: Density, pieces: list[Interval]) -> Prior | None:

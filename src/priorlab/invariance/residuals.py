@@ -19,6 +19,10 @@ _TAIL_TOLERANCE = 1e-6  # far out, the rounding of a constant in a user's map gr
 _MAP_NOISE = 1e-10  # of the room to move in: the digits that a user's map may cancel
 _DROWNED = 1e4  # a step of fewer rounding errors than this is not the step that was meant
 _SECOND_STEP = 0.77  # of the first: unrelated to it, so that their rounding errors differ
+_CAUTION = 20  # times the errors that differences report, since thousands of probes must all pass
+_PLAINLY_WRONG = 100  # times that again, before a supplied Jacobian is refused
+_NUDGES = -1, -0.23, 0.23, 1  # of two sizes, so that a periodic density cannot match one by luck
+_PI_MULTIPLES = np.arange(1, 9)  # of the next, as in the sines of angles up to two full turns
 _PI_ERROR = math.cos(math.pi / 2)  # np.pi is not quite π, so this is 6e-17 and not 0
 _WIDEST_RATIO = 1e8  # between coordinates, before that error exceeds _DIFFERENCE_TOLERANCE
 
@@ -53,10 +57,9 @@ def residuals(
     residual[(failing & drowned & ~survey.in_body) | _spoilt_by_pi(move, survey.points)] = math.nan
     if failing.any():
         if not (failing & survey.in_body).any():
+            rows = np.flatnonzero(failing)
             for side in both.swapaxes(0, 1):
-                residual[np.flatnonzero(failing)[density.loses_a_factor(side[:, failing])]] = (
-                    math.nan
-                )
+                residual[rows[density.loses_a_factor(side[:, rows])]] = math.nan
         tolerance[failing] += _sensitivity(
             density, move, survey, both[:, :, failing], log_p[:, failing]
         )
@@ -72,8 +75,7 @@ def _sensitivity(
     if not move.exact:
         nudge = np.maximum(nudge, _MAP_NOISE * np.minimum(survey.room(points), survey.widths))
     total = np.zeros(points.shape[1])
-    # Two sizes of nudge, so that a periodic density cannot match one by luck.
-    for axis, share in product(range(len(points)), (-1, -0.23, 0.23, 1)):
+    for axis, share in product(range(len(points)), _NUDGES):
         nudged = points.copy()
         nudged[axis] += share * nudge[axis]
         nudged = np.where(survey.inside(nudged), nudged, points)
@@ -91,11 +93,15 @@ def _log_jacobian(move: Transformation, survey: Survey) -> tuple[np.ndarray, np.
     (numerical, error), (second, second_error) = (
         stretch_and_error(move.images, points, share * room, reach=0) for share in (1, _SECOND_STEP)
     )
-    error = 20 * (error + second_error + abs(second / numerical - 1)) + _DIFFERENCE_TOLERANCE
+    error = _CAUTION * (error + second_error + abs(second / numerical - 1)) + _DIFFERENCE_TOLERANCE
     if move.supplied_jacobian is None:
         return np.log(abs(numerical)), np.maximum(error, tolerance)
     supplied = abs(move.determinant(points))
-    wrong = ~(abs(supplied / abs(numerical) - 1) < 100 * error) & (error < SHARP) & survey.in_body
+    wrong = (
+        ~(abs(supplied / abs(numerical) - 1) < _PLAINLY_WRONG * error)
+        & (error < SHARP)
+        & survey.in_body
+    )
     if wrong.any():
         index = wrong.argmax()
         raise ValueError(
@@ -114,7 +120,7 @@ def _spoilt_by_pi(move: Transformation, points: np.ndarray) -> np.ndarray:
     # The images of the origin and of each unit vector show such a constant, or its reciprocal.
     images = abs(move.images(np.eye(len(points), len(points) + 1, 1)))
     multiples = np.minimum(images, 1 / images) / _PI_ERROR
-    shows = np.isclose(multiples[..., None], np.arange(1, 9), atol=0).any(axis=(0, 2))
+    shows = np.isclose(multiples[..., None], _PI_MULTIPLES, atol=0).any(axis=(0, 2))
     if shows[0]:
         sizes = np.vstack([sizes, np.ones(sizes.shape[1])])
     return shows.any() & (sizes.max(axis=0) > _WIDEST_RATIO * sizes.min(axis=0))

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from priorlab.numerics.ranges import Interval
+
 ROW = 128  # points of the scan in a row: half a decade, or an 80th of a finite range
 
 
@@ -19,6 +21,7 @@ class Survey:
     room: Callable[[np.ndarray], np.ndarray]  # how far each coordinate can safely be varied
     preimages: Callable[[np.ndarray], np.ndarray]  # approximate
     rows: Callable[[], np.ndarray]  # the fine scan, as runs of neighbours: shape (d, runs, ROW)
+    ranges: tuple[Interval, ...]  # as they were given; with the density, they fix the rows
     resolution: str
     overlap: float | None
     onto: Callable[[], bool]
@@ -28,7 +31,9 @@ class Survey:
         return replace(self, points=np.hstack([self.points, points]), in_body=in_body)
 
     def keeping(self, which: np.ndarray) -> "Survey":
-        return replace(self, points=self.points[:, which], in_body=self.in_body[which])
+        return replace(
+            self, points=self.points.compress(which, axis=1), in_body=self.in_body[which]
+        )
 
 
 def everyday_size(ends: np.ndarray) -> float:

@@ -8,12 +8,14 @@ import inspect
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 # One array for each argument. Its first axis runs over the points.
 Columns = Sequence[np.ndarray]
+Route = Callable[[Any], Any]
 
 _FIRST_SPOT_CHECKS = 24  # enough to meet each branch of a function that has a few
 _AGREEMENT = 1e-10  # numpy's vector and scalar routines differ in their last digits
@@ -29,6 +31,7 @@ class Batcher:
     ``together(columns)`` returns the results with the points along the first axis, and may fail in
     any way. ``singly(point)`` returns one result, and its errors are the ones that the user sees.
     Every batch is spot-checked against single points, unless `rehearse` has settled the matter.
+    ``in_turn(columns)``, if given, is a quicker loop over single points, and may return None.
     """
 
     def __init__(self, role: str) -> None:
@@ -37,12 +40,15 @@ class Batcher:
         self._spot_checks: int | None = _FIRST_SPOT_CHECKS
 
     def __call__(
-        self, together: Callable[[Columns], Any], singly: Callable[[Any], Any], columns: Columns
+        self, together: Route, singly: Route, columns: Columns, in_turn: Route | None = None
     ) -> np.ndarray:
         count = len(columns[0])
 
         def one_by_one(rows: Any) -> np.ndarray:
-            return np.array([singly(at) for at in zip(*(c[rows] for c in columns), strict=True)])
+            chosen = [column[rows] for column in columns]
+            if in_turn and count and (results := in_turn(chosen)) is not None:
+                return results
+            return np.array([singly(point) for point in zip(*chosen, strict=True)])
 
         values = self._attempt(together, columns) if self.takes_arrays and count else None
         if values is None:
@@ -60,17 +66,17 @@ class Batcher:
         return alone
 
     def rehearse(
-        self, together: Callable[[Columns], Any], singly: Callable[[Any], Any], columns: Columns
+        self, together: Route, singly: Route, columns: Columns, in_turn: Route | None = None
     ) -> np.ndarray:
         """Compare the two routes at all these points, and spare later batches their spot checks."""
         self._spot_checks = len(columns[0])
-        values = self(together, singly, columns)
+        values = self(together, singly, columns, in_turn)
         if self._spot_checks == 1:  # the comparison took place
             self._spot_checks = None
         return values
 
     @staticmethod
-    def _attempt(together: Callable[[Columns], Any], columns: Columns) -> np.ndarray | None:
+    def _attempt(together: Route, columns: Columns) -> np.ndarray | None:
         try:
             # Copies, so that `x *= 2` inside the function cannot reach the caller's points.
             values = np.asarray(together([column.copy() for column in columns]))
@@ -163,17 +169,31 @@ class UserFunction:
             lambda arrays: self._together([*arrays, *constants]),
             lambda point: self._singly(point, constants),
             list(columns),
+            lambda arrays: self._in_turn(arrays, constants),
         )
         return values.astype(float, copy=False).reshape(-1, self.outputs).T
 
     def _together(self, arguments: Sequence[Any]) -> np.ndarray:
         result, count = self.function(*arguments), len(arguments[0])
         if self.outputs > 1:
-            # One of several outputs may be a constant.
-            rows = np.array([np.broadcast_to(row, count) for row in result])
-            return rows.reshape(self.outputs, count).T
+            rows = [row if np.shape(row) == (count,) else np.full(count, row) for row in result]
+            return np.array(rows).reshape(self.outputs, count).T  # One output may be a constant.
         values = np.asarray(result)
         return (np.full(count, values) if not values.ndim else values).reshape(count, 1)
+
+    def _in_turn(self, columns: Columns, constants: Sequence[float]) -> np.ndarray | None:
+        """Check the results all at once, since checking each costs more than most formulas."""
+        results, function = [], self.function
+        for arguments in zip(*columns, *map(repeat, constants), strict=False):
+            try:
+                results.append(function(*arguments))
+            except Exception:
+                values = self._singly(arguments[: len(columns)], constants)
+                results.append(values if self.outputs > 1 else values[0])
+        with suppress(ValueError, TypeError):  # `_singly` will say what is wrong.
+            if (values := np.array(results)).dtype.kind in "fiub":
+                return values.astype(float, copy=False).reshape(len(results), self.outputs)
+        return None
 
     def _singly(self, point: Sequence[float], constants: Sequence[float]) -> Any:
         try:

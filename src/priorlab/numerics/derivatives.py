@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from priorlab.numerics.arithmetic import Values
+from priorlab.numerics.matrices import determinant
 
 EPSILON = float(np.finfo(float).eps)
 _RATIO = 1.7  # not 2, or the rounding errors of the three differences would often coincide
@@ -15,6 +16,8 @@ LEAST_ROOM = 1e-5  # of a coordinate: differences over less keep too few digits
 RUNG = 30.0  # the ratio of one trial step to the next
 _REACH = 3  # rungs each way, for a Jacobian: the longest step then leaves the range
 _AIM = 1e-9  # the relative error of a Jacobian at which no other step is tried
+_POOR = 100 * _AIM  # and one at which another scale is tried
+_AGREES = 10  # two estimates agree if they are within this many times their errors
 _NO_FLUKE = 1e-5  # a useless step reports so small an error too seldom to matter
 _MEANINGFUL = 0.1  # with a larger relative error, an estimate says nothing about the true value
 
@@ -55,26 +58,17 @@ def jacobian_matrix(move: Map, points: np.ndarray, room: np.ndarray) -> tuple[np
     return tuple(np.transpose(part) for part in zip(*pairs, strict=True))
 
 
-def determinant(matrices: np.ndarray) -> np.ndarray:
-    """Expand by cofactors where matrices are small, since LAPACK is slow to start on each."""
-    size = matrices.shape[-1]
-    if size == 1:
-        return matrices[:, 0, 0]
-    if size == 2:
-        return matrices[:, 0, 0] * matrices[:, 1, 1] - matrices[:, 0, 1] * matrices[:, 1, 0]
-    return np.linalg.det(matrices)
-
-
 def stretch_and_error(
     move: Map, points: np.ndarray, room: np.ndarray, reach: int = _REACH
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the Jacobian determinant with its sign, and a bound on its relative error."""
+    others = ~np.eye(len(points), dtype=bool)
 
     def estimate(rows: np.ndarray, rung: int) -> tuple[np.ndarray, np.ndarray]:
         matrix, error = jacobian_matrix(move, points[:, rows], RUNG**rung * room[:, rows])
         bound = np.zeros(len(matrix))
         for row, column in np.ndindex(matrix.shape[1:]):
-            minor = np.delete(np.delete(matrix, row, 1), column, 2)
+            minor = matrix[:, others[row]][:, :, others[column]]
             bound += error[:, row, column] * (abs(determinant(minor)) if minor.size else 1)
         value = determinant(matrix)
         return value[:, None], bound / abs(value)
@@ -89,7 +83,7 @@ def jacobian_determinant(move: Map, points: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         value, error = stretch_and_error(move, points, room)
         # A coordinate may be tiny only because it is passing through zero.
-        if (poor := error > 100 * _AIM).any():
+        if (poor := error > _POOR).any():
             again, doubt = stretch_and_error(move, points[:, poor], np.maximum(room[:, poor], 1))
             value[poor] = np.where(doubt < error[poor], again, value[poor])
     return abs(value)
@@ -116,10 +110,13 @@ def best_steps(
         if not active.size:
             break
         value, error = estimate(active, rung)
-        old, doubt = best[active], least[active]
+        doubt = least[active]
+        if not (error < doubt).any():
+            continue
+        old = best[active]
         # A long step can stride over a narrow feature and look accurate, so it must agree.
         gap = np.linalg.norm(value - old, axis=1) / np.linalg.norm(old, axis=1)
-        agrees = (rung < rungs[active]) | (doubt > _MEANINGFUL) | (gap < 10 * (doubt + error))
+        agrees = (rung < rungs[active]) | (doubt > _MEANINGFUL) | (gap < _AGREES * (doubt + error))
         better = (error < doubt) & agrees
         rows = active[better]
         best[rows], least[rows], rungs[rows] = value[better], error[better], rung

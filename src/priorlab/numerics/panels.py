@@ -1,5 +1,6 @@
 """Functions of one variable as Chebyshev series on adjoining panels."""
 
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.polynomial import chebyshev
 
 from priorlab.numerics.arithmetic import Values, clip, select
 
+NOISE_GAIN = 4  # noise in the values can make a series' remainder this many times as large
 _NEWTON_STEPS = 4  # from a start between two nodes, enough for every digit
 _FEW_POINTS = 200  # below this, one call of cos beats the many calls of Clenshaw's recurrence
 
@@ -78,16 +80,46 @@ class Panels:
         return (scaled @ self.rule.running[1:-1].T + offsets[..., None]).reshape(values.shape)
 
 
+def subdivide(
+    edges: np.ndarray,
+    examine: Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, Sequence[np.ndarray]]],
+    parts: int,
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Split panels into `parts` until all will do. Return their edges, and what was found on them.
+
+    ``examine(lefts, widths)`` returns which panels to split, and arrays whose last axis runs over
+    the panels.
+    """
+    lefts, widths, finished = edges[:-1], np.diff(edges), []
+    while lefts.size:
+        split, found = examine(lefts, widths)
+        finished.append([array[..., ~split] for array in (lefts, *found)])
+        width = widths[split] / parts
+        lefts = (lefts[split] + np.arange(parts)[:, None] * width).ravel()
+        widths = np.tile(width, parts)
+    lefts, *found = (np.concatenate(arrays, axis=-1) for arrays in zip(*finished, strict=True))
+    order = lefts.argsort()
+    return np.append(lefts[order], edges[-1]), [array[..., order] for array in found]
+
+
 def sum_series(series: Any, z: Values) -> Values:
     """Sum each column of coefficients at its own z, or one series at one z."""
     if isinstance(z, float):
         series, z = series.tolist(), float(z)
     elif z.size < _FEW_POINTS:
         return (series * np.cos(np.multiply.outer(np.arange(len(series)), np.arccos(z)))).sum(0)
+    return clenshaw(series[::-1], z)
+
+
+def clenshaw(coefficients: Iterable[Values], z: Values) -> Values:
+    """Sum a Chebyshev series from its last coefficient to its first."""
     twice, last, before = 2 * z, 0.0, 0.0
-    for coefficient in series[:0:-1]:
-        last, before = coefficient + twice * last - before, last
-    return series[0] + z * last - before
+    for coefficient in coefficients:
+        term = twice * last
+        term -= before
+        term += coefficient
+        last, before = term, last
+    return last - z * before
 
 
 def invert_integral(rule: Rule, values: np.ndarray, wanted: Values) -> Values:

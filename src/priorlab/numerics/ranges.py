@@ -1,8 +1,9 @@
 """Ranges of a parameter, finite or not: a coordinate that suits any of them, and a fine scan."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -21,6 +22,7 @@ _LARGEST_EXPONENT = 700  # np.exp overflows at 709.8
 # Any interval wider than 1% of its distance from zero, or than 1e-4 of a finite range, holds a
 # point of the scan. The count is prime so that round numbers, where poles sit, hold none.
 _SCAN_RATIO, _SCAN_COUNT = 1.009, 10_501
+_SCANS_KEPT = 16  # since a widget checks the same range in every frame
 
 
 def as_intervals(support: Any) -> list[Interval]:
@@ -54,7 +56,7 @@ def cut(interval: Interval, points: Any) -> list[Interval]:
     return list(pairwise(ends))
 
 
-def within(x: np.ndarray, intervals: list[Interval]) -> np.ndarray:
+def within(x: np.ndarray, intervals: Sequence[Interval]) -> np.ndarray:
     inside = np.zeros(x.shape, bool)
     for low, high in intervals:
         inside |= (low < x) & (x < high)
@@ -138,6 +140,12 @@ class Stretch:
         rest = self.far - size if self.far < math.inf else self.unit
         return self.sign * (np.log(size - self.near) - np.log(rest))
 
+    def log_slope(self, x: np.ndarray) -> np.ndarray:
+        """Return ln dx/dt, as `position` does from t."""
+        size = self.sign * x
+        share = (self.far - size) / self.unit if self.far < math.inf else 1
+        return np.log((size - self.near) * share)
+
     def body(self, u: Values) -> np.ndarray:
         """Spread numbers from (0, 1) over the values of x that a plot would show."""
         return self.position(self.sign * np.log(u / (1 - u)))[0]
@@ -153,6 +161,11 @@ def stretches(intervals: list[Interval]) -> list[Stretch]:
 
 def scan(intervals: list[Interval]) -> np.ndarray:
     """Return sorted points that meet every feature as wide as `resolution` says."""
+    return _scan(tuple(intervals))
+
+
+@lru_cache(maxsize=_SCANS_KEPT)
+def _scan(intervals: tuple[Interval, ...]) -> np.ndarray:
     parts = []
     for low, high in intervals:
         step = (high - low) / _SCAN_COUNT
@@ -168,13 +181,15 @@ def scan(intervals: list[Interval]) -> np.ndarray:
                 logs = np.arange(start, stop, math.log(_SCAN_RATIO))
                 parts.append(side.sign * (origin + np.exp(logs)))
     x = np.sort(np.concatenate(parts))
-    return x[within(x, intervals)]
+    x = x[within(x, intervals)]
+    x.flags.writeable = False
+    return x
 
 
 def in_rows(x: np.ndarray, length: int) -> np.ndarray:
     """Lay sorted numbers in rows that overlap, so that each pair of neighbours shares one."""
     starts = np.minimum(np.arange(0, len(x) - 1, length - 1), len(x) - length)
-    return x[(starts[:, None] + np.arange(length)).clip(0)]
+    return x.take(starts[:, None] + np.arange(length), mode="clip")
 
 
 def resolution(intervals: list[Interval]) -> str:

@@ -1,9 +1,9 @@
 """One face for everything that can serve as a density, and the prior that normalises it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,12 @@ _BLOCKS = 16  # numpy reports overflow for a whole array, so doubtful points are
 _QUANTILES = 64  # landmarks of a prior: each peak that holds 3% of it gets one
 _LOST, _NEARLY_TINY = 1e-7, 10  # a tail that holds the first must start this far above underflow
 _REMOTE_DECADES = 8  # nearer to 1, only a power beyond the 38th can underflow
+_CLOSE, _APART = 1e-10, 1e-5  # relative steps far below and far above what float32 resolves
+_SLOPING, _FEWEST_SLOPING = 1e-7, 10  # a relative change over the longer step; points that show it
+_NEARLY_ALL = 0.9  # of those points are level over the shorter step, if the function is a staircase
+_ROUNDINGS = 30  # of the function's own floats: a table can follow it no more closely
+
+Result = TypeVar("Result")
 
 
 class Density:
@@ -50,13 +56,18 @@ class Density:
     def __init__(self, source: Prior | Joint | Callable[..., Any]) -> None:
         self.source, self.accuracy = source, getattr(source, "accuracy", 0.0)
         self.floats: Any = np.finfo(float)
-        # A widget checks one density under many maps, so what does not depend on them is kept.
         self._measured = isinstance(source, (Prior, Joint))
-        self._normalised: dict[tuple[Interval, ...], NumericalPrior | ValueError] = {}
+        self._kept: dict[Hashable, Any] = {}
         if isinstance(source, (Prior, Joint)):
             self.names = list(source.names) if isinstance(source, Joint) else ["x"]
         else:
             self.names, self._function = argument_names(source), UserFunction(source, "The density")
+
+    def kept(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Do some work that depends on this density and on `key` alone, once for all maps."""
+        if key not in self._kept:
+            self._kept[key] = work()
+        return self._kept[key]
 
     def pdf(self, *coordinates: ArrayLike) -> Values:
         """Return the density. A value that is negative or NaN raises a ValueError."""
@@ -86,6 +97,8 @@ class Density:
             doubtful = getattr(self.source, "doubtful", lambda *_: False)
             return np.where(doubtful(*points), math.nan, self.logpdf(*points))
         values, lost = self._watched(points)
+        if values.size and 0 < values.min() <= values.max() < math.inf:
+            return np.log(values)
         if (poles := values == math.inf).any():  # A probe may land on a pole by chance.
             values[poles] = self._watched(points[:, poles] * (1 + 4 * EPSILON))[0]
         unknown = (values == math.inf) & (forgiving and np.isfinite(values).any())
@@ -139,10 +152,9 @@ class Density:
         """Notice single precision, in which a smooth function is a staircase to finer floats."""
         if not self._measured:
             self._measured = True
-            # One step is far below what float32 resolves, and the other far above.
-            here, close, apart = (self._watched(points * (1 - k))[0] for k in (0, 1e-10, 1e-5))
-            slopes = abs(apart / here - 1) > 1e-7
-            if slopes.sum() >= 10 and (close == here)[slopes].mean() > 0.9:
+            here, close, apart = (self._watched(points * (1 - k))[0] for k in (0, _CLOSE, _APART))
+            slopes = abs(apart / here - 1) > _SLOPING
+            if slopes.sum() >= _FEWEST_SLOPING and (close == here)[slopes].mean() > _NEARLY_ALL:
                 self.floats = np.finfo(np.float32)
 
     def landmarks(self) -> np.ndarray:
@@ -162,7 +174,7 @@ class Density:
         log_p = self.probe(x[None], forgiving=True)
         return np.where(log_p < math.log(self.floats.tiny), -math.inf, log_p)
 
-    def require_no_underflow(self, prior: Prior) -> None:
+    def require_no_underflow(self, prior: NumericalPrior) -> None:
         """Refuse a prior made from this density if underflow has cut off part of it."""
         if isinstance(self.source, Prior):
             return
@@ -183,20 +195,22 @@ class Density:
         x = np.ravel([spread(u) for side in sides for spread in (side.body, side.extremes)])
         with np.errstate(all="ignore"):
             self.measure_precision(x[None])
-        return max(TOLERANCE, 30 * float(self.floats.eps), self.accuracy)
+        return max(TOLERANCE, _ROUNDINGS * float(self.floats.eps), self.accuracy)
 
     def normalised(self, pieces: list[Interval]) -> NumericalPrior:
-        if (key := tuple(pieces)) not in self._normalised:
+        def attempt() -> NumericalPrior | ValueError:
             hints, tolerance = np.append(scan(pieces), self.landmarks()), self.tolerance_on(pieces)
             try:
                 prior = NumericalPrior.from_log_density(
                     self.log_values, pieces, "normalised density", hints, tolerance
                 )
-                self.require_no_underflow(prior)
-                self._normalised[key] = prior
+                if prior.least_tabulated() < math.log(self.floats.tiny) / 2:
+                    self.require_no_underflow(prior)
             except ValueError as error:
-                self._normalised[key] = error
-        if isinstance(outcome := self._normalised[key], ValueError):
+                return error
+            return prior
+
+        if isinstance(outcome := self.kept(("normalised", *pieces), attempt), ValueError):
             raise outcome
         return outcome
 
@@ -210,7 +224,8 @@ def as_density(candidate: Any) -> Density:
     """Turn a prior, a scipy distribution or a plain function into a density on arrays.
 
     The function may be written for single numbers, with ``math`` and ``if``, and may return a
-    constant or a list.
+    constant or a list. The result remembers what a check learns of it, so the function must not
+    change afterwards.
 
     Examples
     --------

@@ -20,7 +20,11 @@ _ACCURACY = 1e-8  # the best that is ever promised
 _BLURRED_FLOOR = FLOOR * 1e-50  # a series blurs FLOOR by its rounding errors, which are vast
 _WORST_MASS = 1e-4  # no prior is returned whose total probability is less sure than this
 _SLIVER = 3000  # in rounding errors: a panel that has closed in on a pole or a jump
+_UNRESOLVED = 4  # e-folds above a table's depth, within which a tail's slope means nothing
 _REMOTE = 1e-6  # the probability in a tail beyond which the stated accuracy is not promised
+PILE_UP = 10  # times its tolerance that a table may miss by, since its panels' errors add up
+_POLE_MASS = 1e-3  # in slivers: less is the last of an integrable pole
+CAUTION = 4  # an estimate of an error may be this many times too small
 _ADVICE = (
     "Give a range (support) that stops short of that; the limit is then part of what you claim "
     "to know."
@@ -28,8 +32,8 @@ _ADVICE = (
 
 
 def accuracy_at(tolerance: float) -> float:
-    """The relative error to promise of a table. Its panels' errors are estimates, and add up."""
-    return max(_ACCURACY, 10 * tolerance)
+    """The relative error to promise of a table."""
+    return max(_ACCURACY, PILE_UP * tolerance)
 
 
 class ImproperError(ValueError):
@@ -117,11 +121,15 @@ class NumericalPrior(Prior):
         """Return the middle of each panel, which shows every feature, however slight."""
         return np.concatenate([i.table.x[len(i.table.x) // 2] for i in self._integrals])
 
+    def least_tabulated(self) -> float:
+        """Return the least value in the tables of the log density, before it was normalised."""
+        return min(float(integral.table.log_p.min()) for integral in self._integrals)
+
     def doubtful(self, x: np.ndarray) -> np.ndarray:
         """Tell where the density may miss its `accuracy`: far out in a tail, or amid noise."""
         error = _by_side(lambda side, at: self._integrals[side].log_error(at), x, self._starts)
         remote = abs(self.cdf(x) - 0.5) > 0.5 - _REMOTE
-        return within(x, self._pieces) & (remote | (error > self.accuracy / 4))
+        return within(x, self._pieces) & (remote | (error > self.accuracy / CAUTION))
 
     def _logpdf(self, x: Values) -> Values:
         def in_side(side: int, at: Values) -> Values:
@@ -178,7 +186,7 @@ def _require_falling_tails(integral: Integral, total: float, accuracy: float) ->
     table = integral.table
     for side, end in enumerate(table.stretch.interval):
         # However little lies at the edge, a tail that does not fall holds everything.
-        faint = integral.tails[side] * SLOWEST_DECAY < total * math.exp(4 - table.depth)
+        faint = integral.tails[side] * SLOWEST_DECAY < total * math.exp(_UNRESOLVED - table.depth)
         if integral.rates[side] == SLOWEST_DECAY and not faint:
             fault = "is improper, or beyond the reach of floats: its integral diverges"
         # Towards an end other than 0 or infinity, floats let no table do better.
@@ -201,7 +209,7 @@ def _require_no_pole(integral: Integral, total: float) -> None:
         )
     # Panels shrink towards an interior pole. If they still hold probability, it has no end.
     slivers = integral.masses * (table.panels.widths < _SLIVER * table.grain.min(axis=0))
-    if slivers.sum() > 10 * _WORST_MASS * total:
+    if slivers.sum() > _POLE_MASS * total:
         pole = float(table.x[0, slivers.argmax()])
         raise ImproperError(
             f"The prior is improper: its integral diverges at {pole:.6g}. Or else it has a peak "
