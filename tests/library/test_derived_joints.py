@@ -283,6 +283,7 @@ def test_a_multinomial_is_read_as_its_probabilities():
         (stats.uniform, BOX, "support of the data moves"),
         (stats.norm, [(-5, 5), (-1, 9)], "not defined"),
         (stats.norm, [LINE, (1, 9)], "Along loc.*improper"),
+        (lambda a, b: stats.norm(a, abs(b - 2)), BOX, "near 2\\. Does it have a pole there"),
         (lambda a: stats.norm(a), BOX, "The model raised TypeError"),
     ],
 )

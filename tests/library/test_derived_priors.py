@@ -9,10 +9,9 @@ import pytest
 from scipy import integrate, special, stats
 
 import priorlab as pl
-from priorlab.derive.families import ChainRule
+from priorlab.derive.families import ChainRule, information_of
 from priorlab.derive.fisher import log_root_information
 from priorlab.derive.freezing import quick_freezing
-from priorlab.derive.jeffreys import _information
 from priorlab.derive.models import as_model
 
 INF = math.inf
@@ -205,6 +204,8 @@ MODELS = {
         (0, 1),
         np.cos,
     ),
+    "a mean that levels off": (lambda a: stats.norm(np.tanh(a)), LINE, lambda a: np.cosh(a) ** -2),
+    "and faster": (lambda a: stats.norm(special.ndtr(a)), LINE, stats.norm.pdf),
     "a late tail": (lambda a: stats.norm(np.arctan(a / 1e6)), LINE, lambda a: 1 / (1e12 + a**2)),
     "a blind spot": (lambda a: stats.norm((a - 0.5) ** 3), (0, 2), lambda a: (a - 0.5) ** 2),
     "gamma shape": (stats.gamma, (0.1, 50), lambda a: np.sqrt(trigamma(a))),
@@ -260,7 +261,7 @@ def test_a_model_may_change_its_family():
     # A logistic's location has the information 1/3, so the two branches have the same.
     with np.errstate(all="ignore"), quick_freezing():
         theta = np.array([[2.0, 1.0, -1.0]])
-        information = _information(as_model(model, theta[:, :2], "a"), theta[:, :2])
+        information = information_of(as_model(model, theta[:, :2], "a"), theta[:, :2])
         assert information(theta, abs(theta))[0] == pytest.approx([0, 0, 0], abs=1e-6)
 
 
@@ -345,6 +346,12 @@ def test_jeffreys_reference_values():
         (lambda b: stats.beta(2, b), (1, INF), "improper.*towards inf"),
         (stats.poisson, (-1, 3), "not defined when its parameter is -"),
         (lambda a: stats.norm(0 * a), (1, 3), "do not depend on the parameter"),
+        (lambda a: stats.norm(a, 1 - 2 * (abs(a - 5) < 0.01)), (0, 10), "not defined.* is [45]"),
+        (
+            lambda a: stats.bernoulli(a + (abs(a - 0.5) < 1e-3) * 2),
+            (0, 1),
+            "not defined.* is 0.[45]",
+        ),
         (stats.poisson(3), (1, 3), "function of the parameter"),
         (lambda a: a**2, (1, 3), "returns a distribution"),
     ],

@@ -6,12 +6,13 @@ formula for φ is differenced, and there is no sum over the data.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorlab.derive.fisher import AIM, FIRST_STEP, REACH, ROUNDS_AWAY
+from priorlab.derive.fisher import AIM, FIRST_STEP, REACH, ROUNDS_AWAY, Model, log_root_information
 from priorlab.derive.freezing import family_of
 from priorlab.derive.models import Distributions
 from priorlab.numerics.derivatives import RUNG, best_steps, partial_derivative
@@ -40,8 +41,12 @@ _FAMILIES = {
 }
 
 
-def has_formula(model: Any) -> bool:
-    return isinstance(model, Distributions) and _name(model.example) in _FAMILIES
+def information_of(model: Model, examples: np.ndarray) -> Callable[..., Any]:
+    """Choose the way to ln √det F: the chain rule if it applies at the examples, or quadrature."""
+    if isinstance(model, Distributions) and _name(model.example) in _FAMILIES:
+        with suppress(_OtherFamilyError):
+            return ChainRule(model, examples)
+    return partial(log_root_information, model)
 
 
 def _name(member: Any) -> str:
@@ -66,7 +71,7 @@ class ChainRule:
 
     def _arguments(self, member: Any) -> list[np.ndarray]:
         if _name(member) != self._name:
-            raise OtherFamilyError
+            raise _OtherFamilyError
         shapes, loc, scale = member.dist._parse_args(*member.args, **member.kwds)
         return [np.asarray(value) for value in (*shapes, loc, scale)]
 
@@ -84,6 +89,13 @@ class ChainRule:
 
     def __call__(
         self, theta: np.ndarray, room: np.ndarray, reach: int = REACH
+    ) -> tuple[np.ndarray, np.ndarray]:
+        with suppress(_OtherFamilyError):
+            return self._by_formula(theta, room, reach)
+        return log_root_information(self._model, theta, room, reach)
+
+    def _by_formula(
+        self, theta: np.ndarray, room: np.ndarray, reach: int
     ) -> tuple[np.ndarray, np.ndarray]:
         roots = self._at(self._family.root_information, theta)
         found = [self._scores(theta, room, axis, roots, reach) for axis in range(len(theta))]
@@ -121,5 +133,5 @@ class ChainRule:
         return np.split(best_steps(estimate, theta.shape[1], reach, AIM)[0].T, 2)
 
 
-class OtherFamilyError(Exception):
+class _OtherFamilyError(Exception):
     """The model changes its family somewhere in the range."""

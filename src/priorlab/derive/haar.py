@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorlab.derive.assembly import (
-    ACCURACY,
     GridCache,
     assemble,
     by_blocks,
@@ -22,7 +21,7 @@ from priorlab.derive.assembly import (
     scatter,
 )
 from priorlab.derive.generators import CENTRAL, TRUSTED, Action
-from priorlab.derive.noisy import normalise_noisy
+from priorlab.derive.noisy import ACCURACY, normalise_noisy
 from priorlab.derive.slopes import integrate_slope
 from priorlab.numerics.derivatives import partial_derivative, stretch_and_error
 from priorlab.numerics.panels import Panels

@@ -1,14 +1,12 @@
 """Jeffreys' rule: a prior from the Fisher information of a model."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from priorlab.derive.assembly import (
-    ACCURACY,
     GridCache,
     assemble,
     by_blocks,
@@ -18,11 +16,11 @@ from priorlab.derive.assembly import (
     scatter,
     with_angles,
 )
-from priorlab.derive.families import ChainRule, OtherFamilyError, has_formula
-from priorlab.derive.fisher import REACH, Model, log_root_information
+from priorlab.derive.families import information_of
+from priorlab.derive.fisher import REACH, Model
 from priorlab.derive.freezing import quick_freezing
-from priorlab.derive.models import as_model
-from priorlab.derive.noisy import NoSignalError, as_box, normalise_noisy, parameter_names
+from priorlab.derive.models import as_model, require_defined
+from priorlab.derive.noisy import ACCURACY, NoSignalError, as_box, normalise_noisy, parameter_names
 from priorlab.numerics.calling import argument_names
 from priorlab.numerics.ranges import Interval, in_rows, irregular, room_in_box, scan, stretches
 from priorlab.priors.numerical import NumericalPrior
@@ -30,14 +28,11 @@ from priorlab.priors.numerical import NumericalPrior
 _DEPTH = 16  # e-folds: below this, probability is a thousandth of the accuracy
 _ROW, _DEGREE = 64, 9  # a smooth log likelihood is a polynomial of this degree along such a row
 _ANOMALY = 1e-6  # of its range along the row; a change of 1e-4 in the score leaves that much
-_LEVEL = (
-    1e-3  # of its size: the least range that it is credited with, so that rounding is no anomaly
-)
+_LEVEL = 1e-3  # of its size: added to that range, so that rounding is no anomaly
 _ZOOMS = 3  # each narrows 16-fold, which takes a step of the scan below that of a derivative
 _MOSTLY_NOISE = 0.1  # an error in ln p at which a node of the table counts as lost
-# On a grid, the first step will do if its error is this small, or is once it has been multiplied
-# by the interaction, as a share of that at the base point.
-_GOOD_ENOUGH, _HARMLESS = ACCURACY / 30, 1e-8
+_GOOD_ENOUGH = ACCURACY / 30  # an error at which a node of the table keeps its first step
+_HARMLESS = 1e-8  # and so it does if the error times the interaction is this share of the base's
 _FRESH_DRAWS = 200  # they meet most features that hold 1% of the probability
 _MEAN_MISS = 3 * ACCURACY  # in ln p, over those draws
 _NO_INFORMATION = "The data do not depend on the parameter, so there is no information."
@@ -97,28 +92,12 @@ def jeffreys_prior(model: Callable[..., Any], support: Any) -> Any:
             for side in stretches([interval])
         ]
         regular = as_model(model, np.hstack(lines), names)
-        field_at = partial(_Field, regular, _information(regular, np.hstack(lines)), box)
+        field_at = partial(_Field, regular, information_of(regular, np.hstack(lines)), box)
         prior = field_at(base).slice_along(0) if len(box) == 1 else _joint(field_at, base, names)
         data = regular.typical(base[:, None])
         return with_angles(
             prior, box, lambda at: regular.log_likelihood(at, data.repeat(at.shape[1], axis=0))
         )
-
-
-def _information(model: Any, examples: np.ndarray) -> Callable[..., Any]:
-    """Choose the way to ln √det F: the chain rule wherever it applies, and else quadrature."""
-    by_quadrature = partial(log_root_information, model)
-    with suppress(OtherFamilyError):
-        if has_formula(model):
-            by_formula = ChainRule(model, examples)
-
-            def either(*arguments: Any) -> Any:
-                with suppress(OtherFamilyError):
-                    return by_formula(*arguments)
-                return by_quadrature(*arguments)
-
-            return either
-    return by_quadrature
 
 
 def _joint(field_at: Callable[..., "_Field"], start: np.ndarray, names: Sequence[str]) -> Any:
@@ -160,17 +139,21 @@ class _Field:
         return np.where(error < _MOSTLY_NOISE, value, np.nan)
 
     def slice_along(self, axis: int) -> NumericalPrior:
+        suspects = self._suspects(axis)
         try:
-            return normalise_noisy(
+            prior = normalise_noisy(
                 lambda x: self.log_density(on_line(self.base, axis, x)),
                 self.box[axis],
                 "Jeffreys prior",
                 ACCURACY,
                 _DEPTH,
-                suspects=self._suspects(axis),
+                suspects=suspects,
             )
         except NoSignalError:
             raise ValueError(_NO_INFORMATION) from None
+        # The table would bridge a narrow gap in which the model makes no sense.
+        require_defined(self.model, on_line(self.base, axis, suspects[~prior.doubtful(suspects)]))
+        return prior
 
     def on_grid(
         self, slices: Any, margins: Any, panels: Any, x: Sequence[np.ndarray]

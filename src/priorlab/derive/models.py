@@ -18,10 +18,7 @@ _NODES = 48  # of the tanh-sinh rule at first; a multiple of 3, so that thirds c
 _REHEARSED = 24  # points, at which arrays must agree with single numbers
 _SPAN = 3  # of its variable, which reaches quantiles of 1e-14
 _SAME_END = 1e-14  # relative: an end of the data's range that moves less has only been rounded
-_SPENT, _LAST_TERMS = (
-    1e-13,
-    8,
-)  # the probability of a run's last terms, at which a sum over counts stops
+_SPENT, _LAST_TERMS = 1e-13, 8  # a sum over counts stops once so many terms are each this rare
 _LARGEST_COUNT = 1e13  # beyond this, scipy's logpmf has no digits left
 _STRIDES_ACROSS, _STRIDES_CLEAR = 4, 32  # between the quartiles, and from either to its end
 _FINER = 25  # times as many terms at the second level
@@ -49,15 +46,20 @@ def as_model(model: Any, examples: np.ndarray, names: Sequence[str]) -> "Distrib
             "The model must be a function of the parameter that returns a distribution, such as "
             "lambda rate: scipy.stats.poisson(rate), or a list of the outcomes' probabilities."
         )
-    if not (defined := chosen.defined(examples)).all():
-        place = describe(examples[:, ~defined][:, 0], names).removeprefix(
-            f"{names[0]} = " * (len(names) == 1)
-        )
+    require_defined(chosen, examples, names)
+    return chosen
+
+
+def require_defined(
+    model: "Distributions | Outcomes", theta: np.ndarray, names: Sequence[str] = ()
+) -> None:
+    if theta.size and not (defined := model.defined(theta)).all():
+        place = describe(theta[:, ~defined][:, 0], names)
+        place = place.partition(" = ")[2] if len(theta) == 1 else place
         raise ValueError(
             f"The model is not defined when its parameter is {place}. The range (support) must "
             "hold only values that the distribution allows."
         )
-    return chosen
 
 
 class Outcomes:

@@ -9,6 +9,7 @@ from priorlab.numerics.ranges import Interval, as_intervals, stretches
 from priorlab.numerics.table import NO_POINTS, LogDensity, Table, trusted_part
 from priorlab.priors.numerical import PILE_UP, NumericalPrior
 
+ACCURACY = 1e-4  # of Jeffreys' prior, and of any derived prior on several parameters
 _SHORT = -6, 6  # in t: two panels
 _MOST_PARAMETERS = 3  # a table over a fourth would take minutes
 

@@ -11,10 +11,7 @@ _ROUNDS, _PARTS = 6, 16  # from a step of the scan down to about 1e-9 of the coo
 _ROUGH_STEP = 1e-7  # near the square root of the rounding error, as one-sided differences want
 _LEAST_SHARE = 1e-6  # of a coordinate: that step is then still 500 rounding errors long
 _SMOOTH = 1.5  # a step whose ln p changes less than this times its neighbours' holds no edge
-_ROUNDING, _VAST = (
-    1e-12,
-    1e300,
-)  # changes in ln p: one too small to be an edge, one short of infinite
+_ROUNDING, _VAST = 1e-12, 1e300  # changes in ln p: too small for an edge, and short of infinite
 _TRACED = 4  # points about each edge whose preimages are sought
 
 

@@ -116,7 +116,8 @@ def best_steps(
         old = best[active]
         # A long step can stride over a narrow feature and look accurate, so it must agree.
         gap = np.linalg.norm(value - old, axis=1) / np.linalg.norm(old, axis=1)
-        agrees = (rung < rungs[active]) | (doubt > _MEANINGFUL) | (gap < _AGREES * (doubt + error))
+        first_signal = (doubt > _MEANINGFUL) & (error < _MEANINGFUL)
+        agrees = (rung < rungs[active]) | first_signal | (gap < _AGREES * (doubt + error))
         better = (error < doubt) & agrees
         rows = active[better]
         best[rows], least[rows], rungs[rows] = value[better], error[better], rung

@@ -46,12 +46,12 @@ class Integral:
         self.before = self.tails[0] + np.append(0, np.cumsum(self.masses))
         self.total = float(self.before[-1] + self.tails[1])
 
-    def discrepancy(self, function: LogDensity) -> float:
-        """Integrate each panel again, by Gauss's rule on fresh values, and add up the gaps."""
+    def discrepancy(self, function: LogDensity) -> np.ndarray:
+        """Integrate each panel again, by Gauss's rule on fresh values, and return the gaps."""
         again = Panels(self.panels.edges, GAUSS)
         x, log_slope = self.table.stretch.position(again.nodes)
         heights = np.exp(function(x.ravel())[0].reshape(x.shape) + log_slope - self.log_scale)
-        return float(abs(np.nansum(heights * again.weights, axis=0) - self.masses).sum())
+        return abs(np.nansum(heights * again.weights, axis=0) - self.masses)
 
     def _coordinate(self, x: Values) -> tuple[Values, Values, Values]:
         """Return t, and how far it lies beyond each end of the table."""

@@ -229,8 +229,10 @@ def _require_sure(integral: Integral, function: LogDensity, total: float) -> Non
             f"The prior cannot be found accurately near {table.x[0, noise.argmax()]:.6g}: the "
             "formula is not smooth there, or its values are too extreme. Try a narrower range."
         )
-    if not (gap := integral.discrepancy(function) / total) <= _WORST_MASS:
+    gaps = integral.discrepancy(function) / total
+    if not gaps.sum() <= _WORST_MASS:
         raise ValueError(
             f"The density cannot be normalised reliably: two ways of integrating it differ by "
-            f"{gap:.2g} of the total. Does it vary very fast, or change from call to call?"
+            f"{gaps.sum():.2g} of the total, most of all near {table.x[0, gaps.argmax()]:.4g}. "
+            "Does it have a pole there, vary very fast, or change from call to call?"
         )
