@@ -40,8 +40,7 @@ def survey_box(
 
     def inside(at: np.ndarray) -> np.ndarray:
         in_box = ((lows < at) & (at < highs)).all(axis=0)
-        # NaN marks a place where a derived prior is unsure of its digits, not of its support.
-        return in_box & (density.probe(np.where(in_box, at, 0)) != -math.inf) if joint else in_box
+        return in_box & (density.logpdf(*np.where(in_box, at, 0)) > -math.inf) if joint else in_box
 
     if joint:
         assert isinstance(density.source, Joint)
