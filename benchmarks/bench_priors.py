@@ -1,6 +1,7 @@
 """The library beside Bilby on the same work, and how its time and memory grow."""
 
 import logging
+import math
 import subprocess
 import sys
 import timeit
@@ -293,6 +294,12 @@ def waiting_rows():
     def probit(a):
         return stats.bernoulli(special.ndtr(a))
 
+    def regression(intercept, slope):
+        return stats.bernoulli(special.expit(intercept + slope * np.array([-2, -0.5, 1, 1.5, 3])))
+
+    def for_single_numbers(a):
+        return stats.poisson(math.exp(a) if a < 1 else math.e * a)
+
     def spiral(x, y, t, angle):
         moved = (x + 1j * y) * np.exp(t + 1j * angle)
         return moved.real, moved.imag
@@ -335,6 +342,16 @@ def waiting_rows():
             "`jeffreys_prior`, two parameters",
             lambda: pl.jeffreys_prior(stats.beta, [(1, 30)] * 2),
             2,
+        ),
+        (
+            "`jeffreys_prior`, a logistic regression on the whole plane",
+            lambda: pl.jeffreys_prior(regression, [line] * 2),
+            2,
+        ),
+        (
+            "`jeffreys_prior`, a model written for single numbers",
+            lambda: pl.jeffreys_prior(for_single_numbers, (-2, 5)),
+            1,
         ),
         ("`invariant_prior`, three parameters", lambda: pl.invariant_prior(pose, poses), 10),
         ("`jeffreys_prior`, three parameters", lambda: pl.jeffreys_prior(stats.t, students), 10),

@@ -20,4 +20,7 @@ install_from_debian() {
     "$bin/playwright" install chromium ||
     echo "Could not install a browser."
 
+# Chromium without its windows opens a page at half the cost. The tests work without it too.
+has chromium-headless-shell || install_from_debian chromium-headless-shell || true
+
 has bwrap || install_from_debian bubblewrap || echo "Could not install bubblewrap."

@@ -19,9 +19,13 @@ each_check = pytest.mark.parametrize(
 
 
 @pytest.fixture
+def page(lab_page):
+    return lab_page
+
+
+@pytest.fixture
 def run(lab, page):
-    yield lambda name: lab.run(page, name)
-    lab.stop_kernels(page)
+    return lambda name: lab.run(page, name)
 
 
 def show(lab, run, page, module, arguments=""):
@@ -123,3 +127,4 @@ def test_the_widget_follows_jupyterlabs_dark_theme(lab, run, page):
     )
     expect(root).to_have_css("color", "rgb(255, 255, 255)")
     page.evaluate(change, "JupyterLab Light")
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "true")

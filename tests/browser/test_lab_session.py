@@ -43,9 +43,13 @@ def patient():
 
 
 @pytest.fixture
+def page(lab_page):
+    return lab_page
+
+
+@pytest.fixture
 def run(lab, page):
-    yield lambda name: lab.run(page, name)
-    lab.stop_kernels(page)
+    return lambda name: lab.run(page, name)
 
 
 def go_far(root):
@@ -145,7 +149,8 @@ def test_an_interrupt_that_lands_in_a_frame_costs_only_that_request(lab, run, pa
     expect(root.get_by_role("status")).to_have_text("x is 1")
 
 
-def test_run_all_on_a_slow_machine_leaves_the_widgets_live(lab, page):
+def test_run_all_on_a_slow_machine_leaves_the_widgets_live(lab, new_page):
+    page = new_page()
     shutil.copy(ROOT / "notebooks" / "03_scale.ipynb", lab.folder / "slow.ipynb")
     page.add_init_script(SLOW_LOADING)
     lab.open(page, "slow.ipynb")
@@ -202,8 +207,9 @@ def test_a_saved_notebook_shows_the_picture_when_reopened_or_exported(lab, run, 
     shows_the_still(offline)
 
 
-def test_a_widget_off_screen_follows_a_change_of_theme(lab, run, page):
-    run(lab.write(IMPORTS, "scale.check_widget()", "pass"))
+def test_a_widget_off_screen_follows_a_change_of_theme(lab, new_page):
+    page = new_page()
+    lab.run(page, lab.write(IMPORTS, "scale.check_widget()", "pass"))
     root = page.locator(".priorlab-widget")
     wait_for_frame(root, CHECK.start)
     light = picture(root)[0]
@@ -224,3 +230,4 @@ def test_a_widget_off_screen_follows_a_change_of_theme(lab, run, page):
         )
     finally:
         command(page, "apputils:change-theme", theme="JupyterLab Light")
+        lab.stop_kernels(page)

@@ -10,9 +10,18 @@ from urllib.request import url2pathname
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 from support.book import CHAPTERS, NOTEBOOKS, PAGES, shows_widget, site_code, site_widgets
-from support.chromium import PHONE, RAW_MARKUP, move, prose, readout, visit, wait_for_frame
+from support.chromium import (
+    PHONE,
+    RAW_MARKUP,
+    move,
+    prose,
+    readout,
+    visit,
+    wait_for_frame,
+    watched_page,
+)
 from support.page import serving, submit
 
 import priorlab as pl
@@ -30,6 +39,18 @@ CUT_OFF = """() => [
     ...[...document.querySelectorAll("article .output pre, article .cell_output")].filter(
         box => box.scrollWidth > box.clientWidth + 1),
 ].map(element => element.textContent.trim().slice(0, 80))"""
+# Contrast is slow to measure, and a page has thousands of coloured words of code. Of those that
+# have the same classes as one another, all the way up, one keeps its colour.
+THIN_OUT_CODE = """() => {
+    const seen = new Set();
+    const lineage = it => it ? `${it.tagName}.${it.className} ${lineage(it.parentElement)}` : "";
+    for (const word of document.querySelectorAll("article pre span")) {
+        const kind = /\\w\\w/.test(word.textContent) + lineage(word);
+        if (seen.has(kind) && !word.children.length) word.replaceWith(word.textContent);
+        seen.add(kind);
+    }
+    document.querySelectorAll("article pre").forEach(block => block.normalize());
+}"""
 
 
 def letters(text):
@@ -37,6 +58,7 @@ def letters(text):
 
 
 def serious_faults(page):
+    page.evaluate(THIN_OUT_CODE)
     violations = Axe().run(page, options=WCAG).response["violations"]
     return {
         fault["id"]: [node["html"][:150] + node["failureSummary"] for node in fault["nodes"][:3]]
@@ -77,9 +99,26 @@ def test_a_page_fits_its_screen_and_has_no_serious_wcag_fault(new_page, site, na
     assert serious_faults(page) == {}
 
 
+def test_a_request_to_any_other_name_is_blocked_and_noted(browser, tmp_path):
+    faults = []
+    page = watched_page(browser, faults)
+    with serving(tmp_path) as address, page.context:
+        assert page.goto(address).ok
+        elsewhere = address.replace("127.0.0.1", "localhost")
+        with pytest.raises(Error, match="NAME_NOT_RESOLVED"):
+            page.goto(elsewhere)
+    assert f"outside request to {elsewhere}/" in faults
+
+
 def test_the_accessibility_check_can_fail(page):
     page.set_content("<main><input type='range'></main>")
     assert "label" in serious_faults(page)
+
+
+def test_one_faint_kind_of_word_in_code_fails_the_check(page, site):
+    visit(page, site / "notebooks" / "own_fit.html")
+    page.add_style_tag(content="article pre span.mi { color: #ddd !important }")
+    assert "color-contrast" in serious_faults(page)
 
 
 def test_only_wrapping_keeps_maths_and_results_whole_on_the_smallest_phone(new_page, site):
@@ -93,12 +132,31 @@ def test_only_wrapping_keeps_maths_and_results_whole_on_the_smallest_phone(new_p
     assert "[0." in cut_off
 
 
+def test_the_first_picture_is_dark_for_a_reader_who_prefers_that(new_page, site):
+    page = new_page(color_scheme="dark")
+    page.route(re.compile("pydata-sphinx-theme.js"), lambda route: route.abort())
+    page.goto((site / "notebooks" / "own_fit.html").as_uri())
+    assert page.locator("html").get_attribute("data-theme") == "dark"
+
+
+def test_the_theme_measures_code_only_once_the_page_is_laid_out(page, site):
+    page.add_init_script("""new MutationObserver(() => {
+        if (!document.querySelector("pre[tabindex='-1']")) return;
+        window.putOff ??= document.querySelectorAll("article section:not([class*=laid])").length;
+    }).observe(document, { subtree: true, attributeFilter: ["tabindex"] })""")
+    visit(page, site / "notebooks" / "13_maxent.html")
+    page.locator("article pre[tabindex='-1']").first.wait_for(state="attached")
+    assert page.evaluate("putOff") == 0
+
+
 def test_maths_is_typeset_before_any_script_runs(new_page, site):
     page = new_page(java_script_enabled=False)
     page.goto((site / "notebooks" / "13_maxent.html").as_uri())
     assert "\\(" not in page.locator("article").inner_text()
     assert page.locator("#exercises mjx-math").first.bounding_box()["width"] > 10
-    assert page.locator(".priorlab-number").first.inner_text() == "(13.1)"
+    number = page.locator(".priorlab-number").first
+    assert number.bounding_box()["width"] > 10
+    assert number.text_content() == "(13.1)"
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +12,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from jupyter_cache import get_cache
 from support.book import NOTEBOOKS, PAGES, ROOT
 
 from priorlab.site.execution import package_digest
@@ -32,13 +34,25 @@ def priorlab(tmp_path_factory):
     return Path(paths["scripts"], "priorlab")
 
 
-def test_build_makes_the_whole_site(priorlab, tmp_path):
+def borrow_chapters(site, work, but):
+    """Copy the executed chapters, which serve only a package that has the very same files."""
+    source, cache = (folder / ".priorlab_cache" for folder in (site.parent, work / "_build"))
+    if source.exists():
+        copy = get_cache(shutil.copytree(source, cache) / package_digest())
+        for record in copy.list_cache_records():
+            if Path(record.uri).stem == but:
+                copy.remove_cache(record.pk)
+
+
+def test_build_makes_the_whole_site(priorlab, site, tmp_path):
+    borrow_chapters(site, tmp_path, but="03_scale")
     run = subprocess.run(
         [priorlab, "build", "--out", "site"], cwd=tmp_path, capture_output=True, text=True
     )
     assert run.returncode == 0, run.stderr
     assert run.stdout.splitlines()[-1] == (tmp_path / "site" / "book" / "welcome.html").as_uri()
     assert str(ROOT) not in run.stdout
+    assert (tmp_path / "_build" / ".priorlab_cache" / package_digest()).exists()
     assert [name for name in PAGES if not (tmp_path / "site" / f"{name}.html").exists()] == []
     assert 'id="scale-check"' in (tmp_path / "site/notebooks/03_scale.html").read_text("utf-8")
 

@@ -1,21 +1,42 @@
 """Starting a real browser, and handling a widget in it as a reader does."""
 
+import os
 import re
+import shutil
 
-from priorlab.site.pdf import find_browser
+from priorlab.site.pdf import BROWSER_VARIABLE, find_browser
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+LOCAL = ("file:", "data:", "blob:", "http://127.0.0.1:")
+# Intercepting each request would block the network too, but would turn off the browser's cache.
+OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 RAW_MARKUP = re.compile(r"\$|\\[a-z]{2,}|```|</?(?:details|summary|div|img)|[\w.]\*\*|:::|\{\w+\}`")
 
 
-def launch(playwright):
-    """The browser on PATH, or else Playwright's own."""
+def launch(playwright, arguments=(), bare=False):
+    """The browser on PATH, or else Playwright's own. A `bare` one is cheaper, if there is one."""
     try:
         path = find_browser()
     except RuntimeError:
         path = None
-    return playwright.chromium.launch(executable_path=path, args=QUIET)
+    if bare and BROWSER_VARIABLE not in os.environ:
+        path = shutil.which("chromium-headless-shell") or path
+    return playwright.chromium.launch(executable_path=path, args=[*QUIET, *arguments])
+
+
+def watched_page(browser, faults, **options):
+    """A page in a context of its own, whose outside requests and script errors go into `faults`."""
+
+    def note(request):
+        if not request.url.startswith(LOCAL):
+            faults.append(f"outside request to {request.url}")
+
+    context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
+    context.on("request", note)
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(f"script error: {error.stack}"))
+    return page
 
 
 def visit(page, path, anchor=""):

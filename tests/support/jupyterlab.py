@@ -25,6 +25,14 @@ NOTE_SLOW_START = """addEventListener("unhandledrejection", event => {
     event.preventDefault();
 })"""
 PANEL = "window.jupyterapp.shell.currentWidget"
+KERNEL_IS_IDLE = f"""() => window.jupyterapp
+    && {PANEL}?.sessionContext?.session?.kernel?.status === "idle"
+"""
+OPEN_NOTEBOOK = """async path => {
+    const panel = await jupyterapp.commands.execute("docmanager:open", { path });
+    await panel.revealed;
+    jupyterapp.shell.activateById(panel.id);
+}"""
 ALL_RUN = f"""() => [...{PANEL}.content.model.cells].every(
     cell => cell.type !== "code" || (cell.executionCount && cell.executionState === "idle")
 ) || document.querySelector('[data-mime-type="application/vnd.jupyter.stderr"]')"""
@@ -60,8 +68,7 @@ class Lab:
         page.add_init_script(NOTE_SLOW_START)
         workspace = secrets.token_hex(4)
         page.goto(f"{self.address}/lab/workspaces/{workspace}/tree/{name}?token={self.token}")
-        status = f"window.jupyterapp && {PANEL}?.sessionContext?.session?.kernel?.status"
-        page.wait_for_function(f"() => ({status}) === 'idle'", timeout=120_000)
+        page.wait_for_function(KERNEL_IS_IDLE, timeout=120_000)
 
     def write(self, *sources):
         """Save a notebook of these code cells, and return its name."""
@@ -72,7 +79,12 @@ class Lab:
         return name
 
     def run(self, page, name):
-        self.open(page, name)
+        """Run a notebook, in the JupyterLab that the page already has or else in a new one."""
+        if page.url.startswith(self.address):
+            page.evaluate(OPEN_NOTEBOOK, name)
+            page.wait_for_function(KERNEL_IS_IDLE, timeout=120_000)
+        else:
+            self.open(page, name)
         self.run_all(page)
 
     def run_all(self, page):
@@ -81,6 +93,11 @@ class Lab:
 
     def stop_kernels(self, page):
         page.evaluate("() => window.jupyterapp?.serviceManager.sessions.shutdownAll()")
+
+    def close_notebooks(self, page):
+        self.stop_kernels(page)
+        page.evaluate("""() => [...window.jupyterapp?.shell.widgets("main") ?? []]
+            .filter(panel => panel.context).forEach(panel => panel.dispose())""")
 
 
 @contextmanager
