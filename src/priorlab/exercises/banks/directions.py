@@ -178,7 +178,8 @@ EXERCISES = [
             After `from priorlab import data`, the table `data.iceland_lava()` has nine magnetic
             directions, in the columns `"declination_deg"` and `"inclination_deg"`. Find the
             declination and inclination of their resultant, and the radius of the cone that holds
-            the true direction with probability @percent%. Give all three in degrees.
+            the true direction with probability @percent%. Use Fisher's likelihood, an isotropic
+            prior on the direction and the prior $1/\kappa$. Give all three in degrees.
             """,
         parts=["declination", "inclination", "radius of the cone"],
         hints=["Add the nine unit vectors, and keep every digit of $R$: you need $n - R$."],

@@ -100,7 +100,7 @@ EXERCISES = [
             """,
         parts=["mean of μ", "mean of the effect", "standard deviation of the effect"],
         hints=[
-            r"The weights in $m$ are $1/v_j$, and $v_j$ includes $\tau^2$.",
+            r"The posterior mean of $\mu$ weights school $j$ by $1/(s_j^2 + \tau^2)$.",
             r"The variance of an effect has two parts, because $\mu$ is uncertain too.",
         ],
         explanation=r"""
@@ -263,7 +263,7 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "flat in the spread",
-                r"Those are the answers for a prior flat in $\tau$, to which the bound is nothing.",
+                r"Those are the answers for a prior flat in $\tau$, where the bound barely counts.",
                 lambda area, limit, bounds: [area(limit, 1) / area(low, 1) for low in bounds],
             ),
             Mistake(

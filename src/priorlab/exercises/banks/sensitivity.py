@@ -128,11 +128,15 @@ EXERCISES = [
             90% sure that a patient's chance $q$ is no nearer than @least to either 0 or 1. What
             width $s$ should the independent Gaussian priors of the coefficients have?
             """,
-        hints=[r"Turn the range of $q$ into one of $z = \ln[q/(1 - q)]$. How wide is $z$?"],
+        hints=[
+            r"Turn the range of $q$ into one of $z = \ln[q/(1 - q)]$. What is the standard "
+            r"deviation of $z$?"
+        ],
         explanation=r"""
-            The statement is that $|z| < @edge$ with probability 90%. Since $z$ is a Gaussian of
-            width $s\sqrt{d}$, that limit is $1.645\,s\sqrt{d}$, and $s = @sensitivity_predictors$.
-            The more predictors there are, the less each can be expected to matter.
+            The statement is that $|z| < @edge$ with probability 90%. With $d$ predictors, $z$ is a
+            Gaussian of width $s\sqrt{d}$. So that limit is $1.645\,s\sqrt{d}$, and
+            $s = @sensitivity_predictors$. The more predictors there are, the less each can be
+            expected to matter.
             """,
         code="""
             edge = np.log((1 - least) / least)
@@ -257,8 +261,9 @@ EXERCISES = [
         statement=r"""
             You count $n = @events$ events in a time $T = @time$, so that the likelihood of their
             rate $r$ is $r^n e^{-rT}$. Your prior is $p \propto e^{-\beta r}$, with
-            $\beta = @beta$. Under power scaling, find the derivative of the posterior mean of $r$
-            with respect to $\alpha$, at $\alpha = 1$: first with $m = 1$, then with $m = 1/r$.
+            $\beta = @beta$. Power scaling replaces it by $m\,(p/m)^\alpha$. Find the derivative of
+            the posterior mean of $r$ with respect to $\alpha$, at $\alpha = 1$: first with the
+            measure $m = 1$, then with $m = 1/r$.
             """,
         parts=["with m = 1", "with m = 1/r"],
         hints=[
@@ -333,9 +338,9 @@ EXERCISES = [
         title="Your own paragraph",
         level="core",
         statement=r"""
-            Carry out the six steps for the rate of deaths in `data.horse_kicks()`, whose
-            likelihood is in chapter 14, or for a problem of your own. Write the paragraph that
-            would go in the paper.
+            Carry out the six steps of "A whole analysis" in chapter 19 for the rate of deaths in
+            `data.horse_kicks()`, whose likelihood is in chapter 14, or for a problem of your own.
+            Write the paragraph that would go in the paper.
             """,
         hints=[
             "With one parameter, `pl.from_density` can take the place of emcee.",

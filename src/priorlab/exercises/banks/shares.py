@@ -202,7 +202,8 @@ EXERCISES = [
             The lump $x_i + x_j$ has the mean $m_i + m_j$. Subtracting the two variances from its
             own leaves the covariance $-m_i m_j/(A + 1)$. The total $A$ cancels from the
             correlation, which is $-\sqrt{m_i m_j/[(1 - m_i)(1 - m_j)]}$. So the means alone fix it,
-            and no concentration can mend the disagreement. The two values are @shares_lavas.
+            and no concentration can bring it nearer to the table's. The two values are
+            @shares_lavas.
             """,
         code="""
             from priorlab import data
