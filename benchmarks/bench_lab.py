@@ -28,15 +28,22 @@ CASES = {  # the widget's code, and settings other than its start
     "fan of 3 × 1,000 lines": ("line_fans.fans_widget()", {"count": 1000}),
 }
 PEERS = {"matplotlib": "ipywidgets and matplotlib", "bokeh": "bokeh"}
-# Whichever of the three sliders is on the page. The pause lets any fetching ahead come to an end.
-MOVE = """at => timeToPaint(() => {
+# Whether frames are made ahead, and the milliseconds between moves. Our player starts to fetch ahead
+# after 250, so a move just then finds the kernel busy; after 1,000 it has finished.
+MANNERS = {
+    "made ahead": (True, 250),
+    "made on demand": (False, 1000),
+    "made on demand, at our worst moment": (False, 250),
+}
+# Whichever of the three sliders is on the page.
+MOVE = """([at, pause]) => timeToPaint(() => {
     const [ours, theirs] = ["[name=at]", ".noUi-target"].map(part => document.querySelector(part));
     if (ours) {
         document.querySelector("[name=copy]").value = at;
         slide(ours, at);
     } else if (theirs) theirs.noUiSlider.set(at);
     else Bokeh.documents.at(-1).get_model_by_name("slider").value = at;
-}, 250)"""
+}, pause)"""
 
 
 class Bench:
@@ -62,25 +69,24 @@ class Bench:
             source,
         )
 
-    def drag(self, code, fixed, shown_by, ahead):
+    def drag(self, code, fixed, shown_by, ahead, pause):
         """The median delay over a drag, once the same readout has been seen at its end."""
         self.load(f"peers.with_{shown_by}({code}, 'lam', {ahead}, **{fixed})")
         self.page.evaluate("() => jupyterapp.commands.execute('notebook:run-cell')")
         output = self.page.locator(".jp-OutputArea").last
         output.locator("canvas:visible, img:visible").first.wait_for()
         self.page.wait_for_timeout(1000)
-        delays = [self.page.evaluate(MOVE, at) for at in peers.POSITIONS[1:]]
+        delays = [self.page.evaluate(MOVE, [at, pause]) for at in peers.POSITIONS[1:]]
         answer = peers.scene_at(eval(code), "lam", peers.POSITIONS[-1], **fixed).readout
         expect(output).to_contain_text(answer)
         return statistics.median(delays)
 
     def drags(self):
         self.run(SETUP, "pass")
-        for (work, case), ahead in itertools.product(CASES.items(), (True, False)):
-            ours = self.drag(*case, "priorlab", ahead)
-            row = f"{work}, frames made {'ahead' if ahead else 'on demand'}"
+        for (work, case), (how, manner) in itertools.product(CASES.items(), MANNERS.items()):
+            ours, row = self.drag(*case, "priorlab", *manner), f"{work}, frames {how}"
             for peer, name in PEERS.items():
-                yield Row(row, ours, "s", name, self.drag(*case, peer, ahead), 2)
+                yield Row(row, ours, "s", name, self.drag(*case, peer, *manner), 2)
 
     def first_pictures(self):
         """For each widget, seconds from running its cell, after only the chapter's imports."""

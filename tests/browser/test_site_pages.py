@@ -29,6 +29,7 @@ from priorlab.helpers import welcome
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
 UNFOLD = "() => document.querySelectorAll('article details').forEach(fold => fold.open = true)"
+TWO_FRAMES = "async () => { for (const _ of [1, 2]) await new Promise(requestAnimationFrame) }"
 # Inline maths that leaves the box it is in, and printed results that must be scrolled sideways.
 CUT_OFF = """() => [
     ...[...document.querySelectorAll("article span.math mjx-math")].filter(formula => {
@@ -93,7 +94,7 @@ def test_a_page_fits_its_screen_and_has_no_serious_wcag_fault(new_page, site, na
     if name == "search":
         page.locator(".bd-search-container input").fill("flat prior")
     page.evaluate(UNFOLD)
-    page.wait_for_timeout(500)  # the theme makes scrolling boxes focusable after a pause
+    page.evaluate(TWO_FRAMES)  # in which boxes that scroll are made focusable
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     assert page.evaluate(CUT_OFF) == []
     assert serious_faults(page) == {}

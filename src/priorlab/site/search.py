@@ -20,6 +20,7 @@ GLOSSARY = "book/glossary"
 _ENTRY_PREFIX = "term-"
 # Most of a page's markup, and none of its words: each formula is there as MathML too.
 _DRAWN_MATHS = re.compile(r"<mjx-math\b.*?</mjx-math>", re.DOTALL)
+_CODE, _COLOURS = re.compile(r"<pre\b.*?</pre>", re.DOTALL), re.compile(r"</?span\b[^>]*>")
 _TEX_IN_CODE = re.compile(r"\$.*\\[a-z]")  # as in a label; it would make a poor snippet
 _SPOILERS = ":is(.priorlab-exercise, .priorlab-checkpoint, .priorlab-predict) details, [hidden]"
 _NOT_SEARCHED = f"{_SPOILERS}, script, style, .headerlink, .toctree-wrapper"
@@ -59,8 +60,8 @@ class _Reader:
     """Divides one page into places."""
 
     def __init__(self, page: str, html: str) -> None:
-        article = SoupStrainer("article")
-        soup = BeautifulSoup(_DRAWN_MATHS.sub("", html), "html.parser", parse_only=article)
+        html = _CODE.sub(lambda code: _COLOURS.sub("", code[0]), _DRAWN_MATHS.sub("", html))
+        soup = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
         for element in soup.select(_NOT_SEARCHED):
             element.extract()
         self.page = page

@@ -82,6 +82,8 @@ class LabView(Settings, anywidget.AnyWidget):
             self._channel.frame = self._offered.start
 
     def _send_frames(self, channel: _Channel, request: dict[str, Any], _buffers: Any) -> None:
+        if not request:  # it only hurries the last reply along: see static/lab.js
+            return
         tables, coordinates = feed.frames(self._offered, request["frames"])
         channel.send({"request": request["request"], "tables": tables}, [coordinates])
 

@@ -11,7 +11,7 @@ const LATE_REPLY_MS = 300; // a front end may deliver the kernel's status ahead 
 const REPORT_MS = 40; // Python hears of a move after its frame is painted
 
 // One request. It ends with its reply, with the kernel's death, or with null if it was dropped.
-function askOnce(channel, frames) {
+function askOnce(channel, frames, isWaiting) {
   const request = Math.random().toString(36);
   let onReply, onDeath;
   return new Promise((resolve, reject) => {
@@ -23,6 +23,9 @@ function askOnce(channel, frames) {
     onDeath = () => channel.comm_live === false && reject(new Error(GONE));
     const status = ({ content }) => {
       if (content.execution_state === "idle") setTimeout(resolve, LATE_REPLY_MS, null);
+      // Jupyter's server holds a small message until its last is acknowledged (Nagle's algorithm),
+      // which takes 40 ms unless the browser has something to send.
+      if (isWaiting()) channel.send({});
     };
     channel.on("msg:custom", onReply);
     channel.on("comm_live_update", onDeath);
@@ -42,14 +45,15 @@ async function render({ model, el }) {
   const key = model.get("_channel").replace("IPY_MODEL_", "");
   const channel = await model.widget_manager.get_model(key);
   let view, reporting, following = true;
+  const isWaiting = () => view.root.matches(".priorlab-waiting");
 
   async function ask(frames) {
     const patience = setInterval(() => {
-      if (view.root.matches(".priorlab-waiting")) view.say(BUSY);
+      if (isWaiting()) view.say(BUSY);
     }, PATIENCE_MS);
     try {
       for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-        const reply = await askOnce(channel, frames);
+        const reply = await askOnce(channel, frames, isWaiting);
         if (reply) return reply;
       }
       throw new Error(UNANSWERED);

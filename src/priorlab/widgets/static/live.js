@@ -32,12 +32,14 @@ function live(element, opening, ask, onMove = () => {}) {
     if (notice.textContent !== text) notice.textContent = text;
   }
 
-  function advance() {
+  function advance(justArrived = false) {
     const ready = cache.has(wanted);
     if (ready) player.show(cache.get(wanted), wanted);
     root.classList.toggle("priorlab-waiting", !ready);
     if (asking.now || failed || closed) return;
     if (!ready) return fetchFrames([wanted], "now");
+    // Fetching ahead would compete with the painting that the reader has been waiting for.
+    if (justArrived) return requestAnimationFrame(() => setTimeout(advance));
     if (asking.ahead || driven) return;
     const missing = framesInReach(player, held, held && dragging).filter((number) => !cache.has(number));
     if (missing.length) fetchFrames(missing.slice(0, FRAMES_PER_REQUEST), "ahead");
@@ -62,7 +64,7 @@ function live(element, opening, ask, onMove = () => {}) {
       say(error.message);
     }
     asking[kind] = false;
-    advance();
+    advance(kind === "now");
   }
 
   const player = new Player(root, (number, control) => {
