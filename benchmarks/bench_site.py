@@ -18,6 +18,18 @@ from priorlab.helpers import line_fans
 PAINTING = Path(__file__).with_name("painting.js")
 PAGES = [ROOT / "_build" / "html" / "notebooks" / f"{chapter.stem}.html" for chapter in CHAPTERS]
 DRAG = "input => paintRate(count => slide(input, toAndFro(count, +input.max)), 2)"
+# Two frames may have the same picture, which is then not painted again. So this counts the frames.
+DRAG_AND_COUNT = f"""async input => {{
+    let shown = 0;
+    const root = input.closest(".priorlab-widget"), start = performance.now();
+    const watcher = new MutationObserver(([{{ oldValue }}]) => {{
+        shown += oldValue !== root.dataset.frame;
+    }});
+    watcher.observe(root, {{ attributeFilter: ["data-frame"], attributeOldValue: true }});
+    await ({DRAG})(input);
+    watcher.disconnect();
+    return 1000 * shown / (performance.now() - start);
+}}"""
 # Usable: every widget is live, and nothing later holds the page up for more than 0.1 s.
 WATCH_START = """
 window.usable = 0;
@@ -58,11 +70,11 @@ def start_up(browser, path, slowing=1):
     return seconds
 
 
-def rate(slider):
+def rate(slider, drag):
     slider.evaluate(
         "input => input.closest('.priorlab-widget').scrollIntoView({behavior: 'instant'})"
     )
-    return slider.evaluate(DRAG)
+    return slider.evaluate(drag)
 
 
 def every_rate(page):
@@ -70,7 +82,7 @@ def every_rate(page):
         visit(page, path)
         for root in page.locator(".priorlab-widget").all():
             for slider in root.get_by_role("slider").all():
-                yield rate(slider), root.get_attribute("id")
+                yield rate(slider, DRAG_AND_COUNT), root.get_attribute("id")
                 root.get_by_role("button", name="Reset").click()
 
 
@@ -80,7 +92,7 @@ def fan_rates(page):
     visit(page, PAGES[4])
     root = page.locator(f"#{widget.name}")
     move(root, "count", widget.controls["count"].values.index(1000))
-    ours = rate(root.locator("[name=lam]"))
+    ours = rate(root.locator("[name=lam]"), DRAG)
 
     scenes = [peers.scene_at(widget, "lam", position, count=1000) for position in range(8)]
     plots, sources = peers.bokeh_plots(scenes[0])

@@ -15,8 +15,9 @@ function write(element, text) {
 }
 
 class Player {
-  constructor(root, onMove) {
+  constructor(root, onMove, isPutOff = () => false) {
     this.root = root;
+    this.isPutOff = isPutOff;
     this.onMove = onMove;
     this.stage = root.querySelector(".priorlab-panels");
     this.readout = root.querySelector(".priorlab-readout");
@@ -129,7 +130,7 @@ class Player {
 
   paint() {
     const { panels, readout, holds } = this.frame;
-    if (panels.length && this.stage.clientWidth) {
+    if (panels.length && !this.isPutOff() && this.stage.clientWidth) {
       this.arrange();
       const ink = getComputedStyle(this.root).color;
       const sharpness = this.coarse ? Math.min(1, devicePixelRatio) : devicePixelRatio;

@@ -45,7 +45,9 @@ async function startWidget(root) {
     inflate(root, "coordinates").arrayBuffer(),
   ]);
   const frames = unpack(tables, new Uint8Array(coordinates));
-  const player = new Player(root, (number) => player.show(frames[number], number));
+  // To paint in a part of the page that is not yet laid out would force that on the browser now.
+  const isPutOff = () => root.checkVisibility?.({ contentVisibilityAuto: true }) === false;
+  const player = new Player(root, (number) => player.show(frames[number], number), isPutOff);
   player.reset();
   followLink(player);
   // A browser loads nothing for a link that differs from its address by the anchor at most. So a
