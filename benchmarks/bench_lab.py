@@ -28,8 +28,8 @@ CASES = {  # the widget's code, and settings other than its start
     "fan of 3 × 1,000 lines": ("line_fans.fans_widget()", {"count": 1000}),
 }
 PEERS = {"matplotlib": "ipywidgets and matplotlib", "bokeh": "bokeh"}
-# Whether frames are made ahead, and the milliseconds between moves. Our player starts to fetch ahead
-# after 250, so a move just then finds the kernel busy; after 1,000 it has finished.
+# Whether frames are made ahead, and the milliseconds between moves. Our player starts to fetch
+# ahead after 250, so a move just then finds the kernel busy; after 1,000 it has finished.
 MANNERS = {
     "made ahead": (True, 250),
     "made on demand": (False, 1000),

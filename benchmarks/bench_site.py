@@ -54,6 +54,7 @@ def open_page(browser, ratio):
 
 
 def slowed(page, times):
+    page.wait_for_timeout(1000)  # Chromium is still building the new window's own toolbar
     session = page.context.new_cdp_session(page)
     session.send("Emulation.setCPUThrottlingRate", {"rate": times})
     return page
@@ -70,7 +71,7 @@ def start_up(browser, path, slowing=1):
     return seconds
 
 
-def rate(slider, drag):
+def rate(slider, drag=DRAG):
     slider.evaluate(
         "input => input.closest('.priorlab-widget').scrollIntoView({behavior: 'instant'})"
     )
@@ -92,7 +93,7 @@ def fan_rates(page):
     visit(page, PAGES[4])
     root = page.locator(f"#{widget.name}")
     move(root, "count", widget.controls["count"].values.index(1000))
-    ours = rate(root.locator("[name=lam]"), DRAG)
+    ours = rate(root.locator("[name=lam]"))
 
     scenes = [peers.scene_at(widget, "lam", position, count=1000) for position in range(8)]
     plots, sources = peers.bokeh_plots(scenes[0])

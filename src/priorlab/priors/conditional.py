@@ -149,7 +149,11 @@ class Siblings(Conditional):
     def _apply(self, prior: Prior, method: str, own: Sequence[np.ndarray]) -> np.ndarray:
         if method == "_log_factor":
             return _spread(prior._sum_of_log_factors(own), own[0])
-        return np.moveaxis(np.array([getattr(prior, method)(column) for column in own]), 0, -1)
+        # Each result goes into its row while it is still in the cache.
+        values = np.empty((len(own), *own[0].shape))
+        for row, column in zip(values, own, strict=True):
+            row[:] = getattr(prior, method)(column)
+        return np.moveaxis(values, 0, -1)
 
     def _singly(self, method: str, given: Sequence[float]) -> Values:
         count = len(self.writes)

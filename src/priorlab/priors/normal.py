@@ -107,25 +107,28 @@ def _probit(u: np.ndarray) -> np.ndarray:
         return _each(_one_probit, u)
     if u.size > BLOCK:  # Keep the temporaries in the cache.
         return in_blocks(lambda part: [_probit(*part)], [u.T.ravel()], 1).reshape(u.T.shape).T
-    tail = np.minimum(u, 1 - u, order="C")
+    tail = np.subtract(1, u, order="C")
+    np.minimum(u, tail, out=tail)
     # A float's leading bits number the entries, which are thus even within each power of two.
     entry = tail.view(np.int64) + (1 << _DROPPED_BITS - 1)
+    entry &= -1 << _DROPPED_BITS
+    tail -= entry.view(float)
     entry >>= _DROPPED_BITS
-    tail -= (entry << _DROPPED_BITS).view(float)
     entry -= _FIRST_ENTRY
     entry = entry.astype(np.intp, copy=False)  # in a web page, an index has 32 bits
-    z = horner((row.take(entry, mode="clip") for row in _taylor_coefficients()), tail)
-    np.copysign(z, u - 0.5, out=z)
-    if entry.min() < 0:
+    terms = _taylor_coefficients().take(entry, axis=0, mode="clip")
+    z = horner([terms[..., 0].copy(), *(terms[..., k] for k in (1, 2, 3))], tail)
+    np.copysign(z, np.subtract(u, 0.5, out=tail), out=z)
+    if entry.item(entry.argmin()) < 0:
         beyond = entry < 0
         z[beyond] = _each(_one_probit, u[beyond])
     return z
 
 
 @cache
-def _taylor_coefficients() -> list[np.ndarray]:
+def _taylor_coefficients() -> np.ndarray:
     """Differentiate the quantile z three times, using z' = 1 / pdf(z) and so z'' = z z'²."""
     z = _each(_inverse_cdf, (np.arange(_FIRST_ENTRY, _LAST_ENTRY + 1) << _DROPPED_BITS).view(float))
     slope = np.exp(z * z / 2 + _LOG_ROOT_TWO_PI)
     factors = (1 + 2 * z * z) / 6, z / 2, 1, z
-    return [factor * slope ** (3 - k) for k, factor in enumerate(factors)]
+    return np.column_stack([factor * slope ** (3 - k) for k, factor in enumerate(factors)])
