@@ -38,6 +38,7 @@ sphinx:
       home_page_in_toc: true
       navbar_persistent: []
       use_fullscreen_button: false
+      back_to_top_button: false  # it floats over readouts and answer boxes
       pygments_light_style: a11y-high-contrast-light
       pygments_dark_style: a11y-high-contrast-dark
       footer_content_items: [copyright.html]
